@@ -3,10 +3,11 @@ import http, { type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { PassThrough, pipeline } from 'node:stream';
 import { defaultLimits as limits, excessOf } from './limits.ts';
+import { SuspendedStreams } from './transcript/suspended.ts';
 import { transcriber, type WrittenTranscript } from './transcript/write.ts';
 import { agentFor, secretsOf, type Endpoint } from './wire/endpoint.ts';
 import { jsonOf, toMessage, type Answer, type Message, type Trouble } from './wire/exchange.ts';
-import { headersOf, readResponse, readUpTo } from './wire/read.ts';
+import { headersOf, readResponse, readUpTo, type Bookmark } from './wire/read.ts';
 
 export interface RelayOptions {
   upstream: Endpoint;
@@ -50,6 +51,7 @@ async function passOn(
   incoming: IncomingMessage,
   response: ServerResponse,
   left: AbortSignal,
+  bookmark: Bookmark,
 ): Promise<Answer> {
   const copy = new PassThrough();
   incoming.on('data', (chunk) => copy.writable && copy.write(chunk));
@@ -62,6 +64,7 @@ async function passOn(
     budget: { bytes: Infinity },
     signal: left,
     onEvent: () => undefined,
+    bookmark,
   } as const;
   const answer = await readResponse(incoming, reading, copy);
   // Closing a stream is how a client cancels.
@@ -74,6 +77,9 @@ async function passOn(
 export async function startRelay({ upstream, port, redactKeys, onTranscript }: RelayOptions): Promise<Relay> {
   const agent = agentFor(upstream);
   const transcribe = transcriber(redactKeys, secretsOf(upstream));
+  const streams = new SuspendedStreams((exchange) => {
+    onTranscript(transcribe(exchange));
+  });
   const path = new URL(upstream.url).pathname;
   const inFlight = new Set<Promise<unknown>>();
 
@@ -86,20 +92,22 @@ export async function startRelay({ upstream, port, redactKeys, onTranscript }: R
       return;
     }
     const { bytes, body } = admitted;
+    const { method = 'GET' } = request;
+    const bookmark: Bookmark = {};
     const left = new AbortController();
     const headers = {
       ...forwarded(request),
       ...upstream.headers,
       ...(upstream.host && { Host: upstream.host }),
     };
-    const outgoing = http.request(upstream.url, { method: request.method, headers, agent }).end(bytes);
+    const outgoing = http.request(upstream.url, { method, headers, agent }).end(bytes);
     response.on('close', () => {
       if (response.writableFinished) return;
       left.abort(clientLeft);
       outgoing.on('error', () => undefined).destroy();
     });
     const answer = await once(outgoing, 'response').then(
-      ([incoming]) => passOn(incoming as IncomingMessage, response, left.signal),
+      ([incoming]) => passOn(incoming as IncomingMessage, response, left.signal, bookmark),
       (): Answer => {
         refuse(502, 'The server did not answer.');
         return {
@@ -108,8 +116,7 @@ export async function startRelay({ upstream, port, redactKeys, onTranscript }: R
         };
       },
     );
-    if (request.method !== 'POST') return;
-    onTranscript(transcribe({ request: { method: 'POST', headers: headersOf(request), body }, answer }));
+    streams.note({ request: { method, headers: headersOf(request), body }, answer }, bookmark.lastEventId);
   }
 
   const server = http.createServer((request, response) => {
@@ -124,6 +131,7 @@ export async function startRelay({ upstream, port, redactKeys, onTranscript }: R
     async close() {
       server.close().closeAllConnections();
       await Promise.all(inFlight);
+      streams.flush();
       agent.destroy();
     },
   };

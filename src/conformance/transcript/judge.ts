@@ -1,5 +1,4 @@
 import { modernVersion } from '../../api/conformance.ts';
-
 import { found, hardened, softened, warning, type Finding } from '../finding.ts';
 import { judgeOutput } from '../rules/call.ts';
 import { declinesModern, describeDiscovery, isLegacyVersion } from '../rules/era.ts';
@@ -7,7 +6,6 @@ import type { Expectation } from '../rules/expectation.ts';
 import { judge } from '../rules/judge.ts';
 import { cacheHints } from '../rules/modern-result.ts';
 import { inspectRequest } from '../rules/request.ts';
-
 import { header, headerValues, mediaType, methodOf, replyOf, resultOf, summarize } from '../wire/exchange.ts';
 import type { Exchange } from '../wire/exchange.ts';
 import { answerFrom, messageFrom, type Transcript } from './schema.ts';
