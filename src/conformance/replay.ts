@@ -65,6 +65,9 @@ function verdictsOf(cases: readonly CaseEvidence[], bundles: readonly Recorded<'
 /** Judges transcripts and evidence bundles offline. One intact bundle comes back as it is, with its digest. */
 export function replay(recordings: readonly Recording[], options: ReplayOptions = {}): Bundle {
   const { pedantic, sdkAdditiveFields, redactKeys: keys }: Conformance = conformanceSchema.parse(options);
+  const decision = recordings.find(({ kind }) => kind === 'decision');
+  if (decision)
+    throw new Error(`${decision.source}: judge a CanaryEvidence with the command canarygate replay`);
   const bundles = recordings.filter((recording) => recording.kind === 'bundle');
   const transcripts = recordings.flatMap((recording) =>
     recording.kind === 'transcript' ? [recording.transcript] : [],

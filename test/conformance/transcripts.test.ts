@@ -168,6 +168,10 @@ describe('the hard rejects', () => {
     expect(faults(judged(transcript))).toEqual(expected);
   });
 
+  test('a CanaryEvidence is refused, not passed over', () => {
+    expect(() => judged(call(), { kind: 'CanaryEvidence' })).toThrow('test: judge a CanaryEvidence with');
+  });
+
   test('no evidence passes no boundary', () => {
     expect(replay([]).evidence.verdicts).toEqual({
       conformance: expect.objectContaining({ outcome: 'unknown' }),
