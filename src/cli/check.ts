@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { withConnectionFlags, withReportFlags } from './gate/flags.ts';
+import { addEndpointOptions, addReportOptions } from './gate/options.ts';
 import type { CheckFlags } from './gate/run-check.ts';
 import { httpUrl, repeatable, sdkAdapterOption } from './values.ts';
 
@@ -30,14 +30,14 @@ export function register(program: Command): void {
     )
     .addOption(sdkAdapterOption())
     .option('--timeout <duration>', 'the time for the whole check', '30s');
-  withConnectionFlags(command)
+  addEndpointOptions(command)
     .option('--token-file <file>', 'a file that holds a bearer token')
     .option('--oauth-token-url <url>', 'the token endpoint, for the client credentials grant', httpUrl)
     .option('--oauth-client-id <id>', 'the id of the OAuth client')
     .option('--oauth-client-secret-file <file>', 'a file that holds its secret')
     .option('--oauth-scope <scope>', 'the scope to ask for')
     .option('--oauth-resource <url>', 'the resource to ask a token for');
-  withReportFlags(command).action(async (url: string, flags: CheckFlags) => {
+  addReportOptions(command).action(async (url: string, flags: CheckFlags) => {
     const { check } = await import('./gate/run-check.ts');
     await check(url, flags);
   });

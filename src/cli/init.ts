@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { addClusterOptions, outputOption } from './cluster/options.ts';
 import type { InitFlags } from './cluster/run-init.ts';
-import { withConnectionFlags } from './gate/flags.ts';
+import { addEndpointOptions } from './gate/options.ts';
 import { httpUrl } from './values.ts';
 
 export function register(program: Command): void {
@@ -19,7 +19,7 @@ export function register(program: Command): void {
     )
     .option('--no-probe', 'send the server nothing, and keep the default protocol settings')
     .addOption(outputOption());
-  withConnectionFlags(command)
+  addEndpointOptions(command)
     .addHelpText(
       'after',
       '\nExit codes: 0 ready, 1 printed but the server fails its probes, 2 nothing printed.',

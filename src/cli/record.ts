@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { redactOption, withConnectionFlags } from './gate/flags.ts';
+import { redactOption, addEndpointOptions } from './gate/options.ts';
 import type { RecordFlags } from './gate/run-record.ts';
 import { httpUrl } from './values.ts';
 
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .option('--port <port>', 'the port to listen on; by default a free one', port)
     .option('-o, --output <file>', 'the JSON Lines file to append to; by default standard output')
     .addOption(redactOption());
-  withConnectionFlags(command).action(async (url: string, flags: RecordFlags) => {
+  addEndpointOptions(command).action(async (url: string, flags: RecordFlags) => {
     const { record } = await import('./gate/run-record.ts');
     await record(url, flags);
   });

@@ -1,3 +1,4 @@
+import { shortDigest } from '../api/evidence.ts';
 import type { CaseEvidence, GateEvidence } from '../conformance/bundle/schema.ts';
 import { titleOf } from '../conformance/bundle/verdicts.ts';
 import { facts, table, text, type Block, type Cell, type Column, type Mark } from './document.ts';
@@ -10,7 +11,7 @@ function wide(...titles: string[]): Column[] {
 
 /** Enough of a digest to compare by eye. The JSON format has all of it. */
 function short(...digests: (string | undefined)[]): Cell {
-  return { code: digests.map((digest) => digest?.replace('sha256:', '').slice(0, 12)).join(' ') };
+  return { code: digests.map((digest) => digest && shortDigest(digest)).join(' ') };
 }
 
 function worstMark(views: readonly { outcome: Mark }[] = []): Cell {

@@ -3,12 +3,15 @@ import type { GateEvidence } from '../conformance/index.ts';
 import { toPrintableJson } from '../evidence/text.ts';
 import { facts, table, text, type Block, type Cell, type Document } from './document.ts';
 import { findingBlocks } from './findings.ts';
+import type { Format } from './format.ts';
 import { toHtml } from './formats/html.ts';
 import { toJunit } from './formats/junit.ts';
 import { toMarkdown } from './formats/markdown.ts';
 import { toText } from './formats/text.ts';
 import * as gate from './gate-sections.ts';
 import { conclusionOf, firstObstacle, judgedIn, type Subject } from './subject.ts';
+
+export type { Format };
 
 const needsCluster = [text('Not evaluated: it needs a release in a cluster.')];
 
@@ -73,15 +76,14 @@ function toJson(subject: Subject): string {
   return `${toPrintableJson(report, 2)}\n`;
 }
 
-const formats = {
-  text: (subject: Subject, colour: boolean) => toText(documentOf(subject), colour),
+const renderers: Record<Format, (subject: Subject, colour: boolean) => string> = {
+  text: (subject, colour) => toText(documentOf(subject), colour),
   json: toJson,
-  junit: (subject: Subject) => toJunit(subject, subject.release && toText(documentOf(subject))),
-  markdown: (subject: Subject) => toMarkdown(documentOf(subject)),
-  html: (subject: Subject) => toHtml(documentOf(subject)),
+  junit: (subject) => toJunit(subject, subject.release && toText(documentOf(subject))),
+  markdown: (subject) => toMarkdown(documentOf(subject)),
+  html: (subject) => toHtml(documentOf(subject)),
 };
-export type Format = keyof typeof formats;
 
 export function renderReport(subject: Subject, format: Format, { colour = false } = {}): string {
-  return formats[format](subject, colour);
+  return renderers[format](subject, colour);
 }

@@ -6,6 +6,7 @@ import type { Name } from '../../report/release/terminal.ts';
 import { renderReport, type Format } from '../../report/report.ts';
 import type { Subject } from '../../report/subject.ts';
 import { commandLine } from '../../rollout/hints.ts';
+import { printReport } from '../gate/print.ts';
 import { readDossier, type Dossier } from './dossier.ts';
 import type { ClusterFlags } from './options.ts';
 import { printData, remark } from './output.ts';
@@ -25,9 +26,8 @@ export async function explainRelease(
     subjectIn(await readDossier(connection, name), { namespace: connection.namespace, name }, wanted),
   );
   const { output, format = output } = flags;
-  const colour = process.stdout.isTTY && process.stdout.hasColors();
   if (format === 'yaml') await printData(JSON.parse(renderReport(subject, 'json')), 'yaml');
-  else console.log(renderReport(subject, format, { colour }).trimEnd());
+  else printReport(subject, format);
 }
 
 function subjectIn(

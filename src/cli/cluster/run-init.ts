@@ -6,14 +6,14 @@ import type { Entrance } from '../../controller/routes/gateway.ts';
 import { queryOf, recordOf } from '../../controller/sensors/endpoints.ts';
 import { printable } from '../../evidence/text.ts';
 import { gitopsSettings } from '../../report/release/gitops.ts';
-import { endpointsWith } from '../gate/connection.ts';
-import type { ConnectionFlags } from '../gate/flags.ts';
+import { endpointsWith } from '../gate/endpoints.ts';
+import type { EndpointFlags } from '../gate/options.ts';
 import { entranceTo, findApproaches, type Approach } from './approach.ts';
 import type { ClusterFlags, OutputFlags } from './options.ts';
 import { printData, remark, toYaml } from './output.ts';
 import { withCluster } from './releases.ts';
 
-export interface InitFlags extends ClusterFlags, OutputFlags, ConnectionFlags {
+export interface InitFlags extends ClusterFlags, OutputFlags, EndpointFlags {
   route?: string;
   path?: string;
   url?: string;

@@ -3,10 +3,11 @@ import { commandPrefix, type Command } from '../../api/command.ts';
 import { finalizer } from '../../api/names.ts';
 import { statusSchema } from '../../api/release-status.ts';
 import { kinds, type ReleaseObject } from '../../controller/objects.ts';
-import { hasStatus, KubeClient } from '../../kube/client.ts';
+import { hasStatus } from '../../kube/client.ts';
 import { keyOf } from '../../kube/resource.ts';
 import { openTrial } from '../../rollout/commands/answer.ts';
 import type { Step, UninstallFlags } from '../uninstall.ts';
+import { withCluster } from './releases.ts';
 
 interface Chore {
   isDue: (release: ReleaseObject) => boolean;
@@ -22,45 +23,41 @@ const chores: Record<Step, Chore> = {
   'end-attempts': {
     isDue: ({ status }) => Boolean(status?.attempt ?? status?.returnTo ?? status?.restart),
     patch: rollbackOf,
-    failure: 'are not at rest. See canarygate status, and check that the controller runs',
+    failure: 'see canarygate status, and check that the controller runs. These are not at rest',
   },
   'drop-finalizers': {
     isDue: ({ metadata }) => metadata.finalizers?.includes(finalizer) ?? false,
     patch: ({ metadata: { resourceVersion, finalizers } }) => ({
       metadata: { resourceVersion, finalizers: finalizers?.filter((name) => name !== finalizer) },
     }),
-    failure: 'keep their finalizer. Check that no controller runs',
+    failure: 'check that no controller runs. These keep their finalizer',
   },
 };
 
 export async function run(step: Step, flags: UninstallFlags): Promise<void> {
   const { isDue, patch, failure } = chores[step];
-  const client = new KubeClient(flags);
   const scope = { namespace: flags.watchNamespace, labelSelector: flags.selector };
   // Without the CRD there is no release, and another's write only means another round.
   const carryOn = (error: unknown): never[] => {
     if (hasStatus(error, 404, 409)) return [];
     throw error;
   };
-  const advance = async (release: ReleaseObject): Promise<void> => {
-    const change = patch(release);
-    if (!change) return;
-    console.log(`${step}: ${keyOf(release.metadata)}`);
-    await client.patch(kinds.release, release.metadata, change).catch(carryOn);
-  };
-  try {
+  await withCluster(flags, async ({ client }) => {
     const deadline = Date.now() + patience;
     for (;;) {
       const due = (await client.list(kinds.release, scope).catch(carryOn)).filter(isDue);
       if (due.length === 0) return;
       if (Date.now() > deadline)
-        throw new Error(`${due.map(({ metadata }) => keyOf(metadata)).join(', ')} ${failure}`);
-      for (const release of due) await advance(release);
+        throw new Error(`${failure}: ${due.map(({ metadata }) => keyOf(metadata)).join(', ')}`);
+      for (const release of due) {
+        const change = patch(release);
+        if (!change) continue;
+        console.log(`${step}: ${keyOf(release.metadata)}`);
+        await client.patch(kinds.release, release.metadata, change).catch(carryOn);
+      }
       await sleep(1000);
     }
-  } finally {
-    client.close();
-  }
+  });
 }
 
 /** A return to an earlier revision is left to finish. */

@@ -8,12 +8,13 @@ import { defaultLimits } from '../../conformance/limits.ts';
 import type { GateOptions } from '../../conformance/options.ts';
 import type { SdkAdapter } from '../../conformance/sdk/adapter.ts';
 import { parseJson } from '../../evidence/json.ts';
+import { exitCodeOf } from '../../report/subject.ts';
 import { after, interruption, longestTimer } from '../signals.ts';
-import { endpointsWith } from './connection.ts';
-import type { ConnectionFlags, ReportFlags } from './flags.ts';
+import { endpointsWith } from './endpoints.ts';
+import type { EndpointFlags, ReportFlags } from './options.ts';
 import { printReport } from './print.ts';
 
-export interface CheckFlags extends ConnectionFlags, ReportFlags {
+export interface CheckFlags extends EndpointFlags, ReportFlags {
   via: string[];
   baseline?: string;
   acceptChangesTo: string[];
@@ -118,4 +119,5 @@ export async function check(url: string, flags: CheckFlags): Promise<void> {
     sdkAdapters: flags.sdkAdapter,
   });
   printReport(result, flags.format);
+  process.exitCode = exitCodeOf(result);
 }

@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import { startRelay } from '../../conformance/relay.ts';
 import { toPrintableJson } from '../../evidence/text.ts';
-import { endpointsWith } from './connection.ts';
-import type { ConnectionFlags } from './flags.ts';
+import { interruption } from '../signals.ts';
+import { endpointsWith } from './endpoints.ts';
+import type { EndpointFlags } from './options.ts';
 
-export interface RecordFlags extends ConnectionFlags {
+export interface RecordFlags extends EndpointFlags {
   port?: number;
   output?: string;
   redact: string[];
@@ -28,7 +29,7 @@ export async function record(url: string, flags: RecordFlags): Promise<void> {
     },
   });
   const stopped = new Promise((resolve, reject) => {
-    process.once('SIGINT', resolve).once('SIGTERM', resolve);
+    interruption().addEventListener('abort', resolve);
     output.on('error', reject);
   });
   console.error(`Point the client at ${relay.url} and press Ctrl-C when it is done.`);

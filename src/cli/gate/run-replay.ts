@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { replay } from '../../conformance/replay.ts';
 import { parseRecordings, type Recording } from '../../conformance/transcript/read.ts';
 import { messageOf, printable } from '../../evidence/text.ts';
+import { exitCodeOf } from '../../report/subject.ts';
 import { readInput } from '../input.ts';
-import type { ReportFlags } from './flags.ts';
+import type { ReportFlags } from './options.ts';
 import { printReport } from './print.ts';
 
 async function readText(file: string): Promise<string> {
@@ -13,16 +14,18 @@ async function readText(file: string): Promise<string> {
 }
 
 export async function replayFiles(files: readonly string[], flags: ReportFlags): Promise<void> {
-  const recordings: Recording[][] = [];
+  let recordings: Recording[] = [];
   try {
-    for (const file of files) recordings.push(parseRecordings(await readText(file), file));
+    for (const file of files) recordings = recordings.concat(parseRecordings(await readText(file), file));
   } catch (error) {
     throw new Error(printable(messageOf(error), 1000), { cause: error });
   }
-  if (recordings.flat().some(({ kind }) => kind === 'decision')) {
-    (await import('./replay-evidence.ts')).replayDecisions(recordings.flat(), flags.format);
+  if (recordings.some(({ kind }) => kind === 'decision')) {
+    (await import('./replay-evidence.ts')).replayDecisions(recordings, flags.format);
     return;
   }
   const { pedantic, sdkAdditiveFields, redact: redactKeys } = flags;
-  printReport(replay(recordings.flat(), { pedantic, sdkAdditiveFields, redactKeys }), flags.format);
+  const bundle = replay(recordings, { pedantic, sdkAdditiveFields, redactKeys });
+  printReport(bundle, flags.format);
+  process.exitCode = exitCodeOf(bundle);
 }

@@ -14,7 +14,7 @@ import { healthWindow } from './health-window.ts';
 import { verbOf, type Decided } from './history.ts';
 import { rollbackProof } from './rollback-proof.ts';
 import { answerOf, attemptFacts } from './status.ts';
-import { type Name } from './terminal.ts';
+import type { Name } from './terminal.ts';
 
 export interface Context<S> {
   release: Name;

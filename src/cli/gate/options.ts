@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import type { Format } from '../../report/report.ts';
+import { formats, type Format } from '../../report/format.ts';
 import { repeatable } from '../values.ts';
 
-/** The options that check, replay and record share. Nothing heavy may be imported here. */
+/** The options that check, replay, record and init share. Nothing heavy may be imported here. */
 
 export interface ReportFlags {
   format: Format;
@@ -15,8 +15,7 @@ export function redactOption(): Option {
   return repeatable('--redact <key>', 'a further key whose values stay out of evidence');
 }
 
-export function withReportFlags(command: Command): Command {
-  const formats: Format[] = ['text', 'json', 'junit', 'markdown', 'html'];
+export function addReportOptions(command: Command): Command {
   return command
     .optionsGroup('Judging and reporting:')
     .addOption(new Option('--format <format>', 'the form of the report').choices(formats).default('text'))
@@ -30,14 +29,14 @@ export function withReportFlags(command: Command): Command {
     .addHelpText('after', '\nExit codes: 0 passed, 1 failed, 2 could not judge.');
 }
 
-export interface ConnectionFlags {
+export interface EndpointFlags {
   header: string[];
   ca?: string;
   cert?: string;
   key?: string;
 }
 
-export function withConnectionFlags(command: Command): Command {
+export function addEndpointOptions(command: Command): Command {
   return command
     .optionsGroup('Protected servers:')
     .addOption(repeatable('--header <line>', "a header such as 'X-Api-Key: value' or 'Host: name'"))

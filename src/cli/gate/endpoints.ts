@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { checkedTls, parseHeaders } from '../../conformance/access/access.ts';
 import type { Endpoint } from '../../conformance/index.ts';
-import type { ConnectionFlags } from './flags.ts';
+import type { EndpointFlags } from './options.ts';
 
 /** Reads the flags once, and gives the function that applies them to a URL. */
-export async function endpointsWith(flags: ConnectionFlags): Promise<(url: string) => Endpoint> {
+export async function endpointsWith(flags: EndpointFlags): Promise<(url: string) => Endpoint> {
   const [ca, cert, key] = await Promise.all(
     [flags.ca, flags.cert, flags.key].map(async (path) =>
       path === undefined ? undefined : readFile(path, 'utf8'),
