@@ -18,6 +18,7 @@ import { Metrics } from './metrics.ts';
 import type { Surroundings } from './reconciler.ts';
 import { serve, type ListenAddress } from './server.ts';
 import { leaseNameOf, Shard } from './shard.ts';
+import { SumTurns } from './status-writer.ts';
 import { Term } from './term.ts';
 
 export interface Configuration extends AutomationOptions {
@@ -107,8 +108,9 @@ export class Controller {
       const pruner = new Pruner({ client, releases, shard: this.#shard }, retention, log);
       const instruments = { client, health, runner, allowedUrls, sdkAdapters, inAttempt: new Set<object>() };
       const offices = { cluster, authority, pruner, events, notifier, metrics, log, wake: this.#wake };
+      const around = { ...instruments, ...offices, sumTurns: new SumTurns() };
       await this.#readCluster(stop);
-      while (await this.#lease.acquire(stop)) await this.#lead({ ...instruments, ...offices }, stop);
+      while (await this.#lease.acquire(stop)) await this.#lead(around, stop);
     } finally {
       log.info('Stopping');
       await Promise.all([notifier.close(), health.close(), runner.close()]);

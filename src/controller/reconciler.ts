@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { finalizer } from '../api/names.ts';
@@ -27,10 +26,12 @@ import { Reverts } from './reverts.ts';
 import { reportOf } from './sensors/probes.ts';
 import { Senses, type Instruments } from './sensors/senses.ts';
 import { takeSnapshot, type ParsedRelease, type Snapshot } from './snapshot.ts';
+import { StatusWriter, type SumTurns } from './status-writer.ts';
 
 export interface Surroundings extends Instruments {
   cluster: Cluster;
   authority: Authority;
+  sumTurns: SumTurns;
   pruner: Pruner;
   events: EventRecorder;
   notifier: Notifier;
@@ -46,10 +47,10 @@ export class Reconciler {
   readonly #senses: Senses;
   readonly #notary: Notary;
   readonly #archive: Archive;
+  readonly #writer: StatusWriter;
   readonly #reverts = new Reverts();
   /** An attempt is reconciled far more often than its release changes. */
   #parsed: ParsedRelease | undefined;
-  #hasWritten = false;
   #lastRefusal: string | undefined;
 
   constructor({ metadata }: ReleaseObject, around: Surroundings) {
@@ -67,6 +68,7 @@ export class Reconciler {
     this.#senses = new Senses(around, listener);
     this.#notary = new Notary(around, listener);
     this.#archive = new Archive(around, metadata, listener);
+    this.#writer = new StatusWriter(around.cluster.releases, around.sumTurns);
   }
 
   /** Resolves with the time at which to run again, unless something changes first. */
@@ -118,40 +120,23 @@ export class Reconciler {
     );
 
     // Status comes first, and everything else follows it.
-    const release = await this.#store(parsed, decision.status, before);
-    const after = { ...before, release, status: decision.status };
+    const isRouteWoven = before.route?.weaving !== undefined;
+    const { release, status } = await this.#writer.write(parsed, decision, { isRouteWoven });
+    const after = { ...before, release, status };
     try {
       await act(cluster, after, decision.desired, this.#reverts);
     } finally {
       this.#publish(after, decision, parsed.status);
-      this.#archive.file(decision.status, (digest) => {
+      this.#archive.file(status, (digest) => {
         const probe = probes.find(({ evidenceDigest }) => evidenceDigest === digest);
         return probe && reportOf(probe);
       });
       this.#senses.direct(takeSnapshot(cluster, after, allowedUrls), decision.desired.probes);
     }
-    const cleared = await clearAnswered(cluster.releases, release, decision.status);
+    const cleared = await clearAnswered(cluster.releases, release, status);
     if (decision.desired.finished && !this.#archive.isWriting)
       await this.#letGo({ ...after, release: cleared }, decision);
-    return earliest(decision.wakeAt, this.#archive.retryAt);
-  }
-
-  async #store(
-    { release, status: stored }: ParsedRelease,
-    status: Status,
-    { route }: Snapshot,
-  ): Promise<ReleaseObject> {
-    const json: unknown = JSON.parse(JSON.stringify(status));
-    // A new leader's copy may be older than its predecessor's last decision. A write proves that it is not.
-    const needsProof = !this.#hasWritten && (status.attempt ?? route?.weaving) !== undefined;
-    if (!needsProof && isDeepStrictEqual(json, stored)) return release;
-    const written = await this.#around.cluster.releases.set(
-      release,
-      { '/status': json },
-      { subresource: 'status' },
-    );
-    this.#hasWritten = true;
-    return written;
+    return earliest(decision.wakeAt, this.#archive.retryAt, this.#writer.dueAt);
   }
 
   #publish({ release, status }: Snapshot, { events, status: { decision } }: Decision, before: Status): void {

@@ -1,11 +1,19 @@
 import { messageOf } from '../evidence/text.ts';
 import { hasStatus, FenceError } from '../kube/client.ts';
-import { WorkQueue } from '../kube/queue.ts';
+import { WorkQueue, type Lane } from '../kube/queue.ts';
 import { keyOf } from '../kube/resource.ts';
+import { commandsOn } from './commands.ts';
+import type { ReleaseObject } from './objects.ts';
 import { Reconciler, type Surroundings } from './reconciler.ts';
 import type { Shard } from './shard.ts';
 
 const concurrency = 32;
+
+/** A release with users on its candidate never waits behind the others, least of all with a command. */
+function laneOf(release: ReleaseObject): Lane {
+  if (!release.status?.weight) return 'ordinary';
+  return commandsOn(release).length > 0 ? 'first' : 'urgent';
+}
 
 /** The work of one spell as the leader. Nothing in it outlives the lease. */
 export class Term {
@@ -33,11 +41,10 @@ export class Term {
     return this.#queue.depth;
   }
 
-  /** A release with users on its candidate never waits behind the others. */
   wake(key: string): void {
     const release = this.#shard.byKey(key);
     if (!release && !this.#reconcilers.has(key)) return;
-    this.#queue.add(key, { urgent: (release?.status?.weight ?? 0) > 0 });
+    this.#queue.add(key, release && laneOf(release));
   }
 
   /** Resolves once the running reconciles have ended and the background work is stopped. */

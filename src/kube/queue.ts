@@ -8,6 +8,10 @@ export interface QueueOptions {
   onFailure: (key: string, error: unknown) => void;
 }
 
+/** Each lane goes before the next, and only the last waits for a free worker. */
+const lanes = ['first', 'urgent', 'ordinary'] as const;
+export type Lane = (typeof lanes)[number];
+
 const firstRetryDelay = 10;
 const maxRetryDelay = 10_000;
 /** Longer timers overflow. Waking early is harmless, as the handler names its time again. */
@@ -17,11 +21,12 @@ const maxDelay = 3_600_000;
 export class WorkQueue {
   readonly #handle: Handler;
   readonly #options: QueueOptions;
-  readonly #urgent = new Set<string>();
+  readonly #lanes = { first: new Set<string>(), urgent: new Set<string>(), ordinary: new Set<string>() };
   readonly #waiting = new Map<string, number>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
+  #nextTurn: NodeJS.Immediate | undefined;
   #state: 'new' | 'running' | 'stopped' = 'new';
 
   constructor(handle: Handler, options: QueueOptions) {
@@ -33,14 +38,10 @@ export class WorkQueue {
     return this.#waiting.size;
   }
 
-  /** An urgent key does not wait for a free worker. */
-  add(key: string, { urgent = false } = {}): void {
+  add(key: string, lane: Lane = 'ordinary'): void {
     if (!this.#waiting.has(key)) this.#waiting.set(key, Date.now());
-    if (urgent) this.#urgent.add(key);
-    // Deferred, so that one burst of events leads to one run.
-    queueMicrotask(() => {
-      this.#dispatch();
-    });
+    this.#lanes[lane].add(key);
+    this.#dispatch();
   }
 
   start(): void {
@@ -55,19 +56,28 @@ export class WorkQueue {
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
+  /** One key in each turn of the event loop: a burst of events leads to one run, and news can overtake a backlog. */
   #dispatch(): void {
-    if (this.#state !== 'running') return;
-    for (const key of this.#urgent) this.#begin(key);
-    for (const key of this.#waiting.keys()) {
-      if (this.#running.size >= this.#options.concurrency) return;
+    this.#nextTurn ??= setImmediate(() => {
+      this.#nextTurn = undefined;
+      const key = this.#state === 'running' ? this.#next() : undefined;
+      if (key === undefined) return;
       this.#begin(key);
+      this.#dispatch();
+    });
+  }
+
+  #next(): string | undefined {
+    const isFull = this.#running.size >= this.#options.concurrency;
+    for (const lane of isFull ? lanes.slice(0, -1) : lanes) {
+      for (const key of this.#lanes[lane]) if (!this.#running.has(key)) return key;
     }
+    return undefined;
   }
 
   #begin(key: string): void {
-    if (this.#running.has(key)) return;
     const addedAt = this.#waiting.get(key) ?? Date.now();
-    this.#urgent.delete(key);
+    for (const lane of lanes) this.#lanes[lane].delete(key);
     this.#waiting.delete(key);
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
