@@ -5,7 +5,7 @@ import { readCounters, type Queries } from './counters.ts';
 import { presets } from './presets.ts';
 import { Prometheus, QueryError, type PrometheusOptions } from './prometheus.ts';
 import type { LayerName, Reading, Samples, Scope } from './reading.ts';
-import { SharedQueries } from './shared-queries.ts';
+import { nextTick, SharedQueries } from './shared-queries.ts';
 import { streamGauges } from './streams.ts';
 import { takeSurvey, type SurveyTarget } from './survey.ts';
 import { figure } from './words.ts';
@@ -38,6 +38,7 @@ export class HealthReader {
   async read(scope: Scope, state: HealthState | undefined, signal: AbortSignal): Promise<Reading> {
     // The cursor stops at a fault, so each read while its rollback is held would be longer than the last.
     if (state?.fault) return { gauges: [], scrapeInterval: this.#scrapeInterval };
+    const tick = nextTick(Date.now());
     // One broken query must not hide what the others show.
     const problems: Verdict[] = [];
     const orProblem = (error: unknown): undefined => void problems.push(keepQueryError(error).verdict);
@@ -49,13 +50,17 @@ export class HealthReader {
       ),
     ]);
     signal.throwIfAborted();
-    const measured = [gateway, server].flatMap((samples) => samples?.scrapeInterval ?? []);
+    const layers = [gateway, server].filter((samples) => samples !== undefined);
+    const measured = layers.flatMap(({ scrapeInterval }) => scrapeInterval ?? []);
+    const isForeseeable = layers.length > 0 && problems.length === 0;
     return {
       gateway,
       server,
       gauges: [...gauges.filter((gauge) => gauge !== undefined), ...streamGauges(scope)],
       declaredCalls: scope.declared?.ledger.calls,
       scrapeInterval: measured.length > 0 ? Math.max(...measured) : this.#scrapeInterval,
+      // A new pod has a schedule of its own, so each tick is worth a look.
+      dueAt: isForeseeable ? Math.min(tick, ...layers.map(({ dueAt = 0 }) => dueAt)) : undefined,
       // The same problem each time, whichever query failed first.
       problem: problems.sort((a, b) => a.message.localeCompare(b.message))[0],
     };

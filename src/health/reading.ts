@@ -79,6 +79,8 @@ export interface Samples {
   readonly source: string;
   /** Unknown until a target has been scraped twice. */
   readonly scrapeInterval: number | undefined;
+  /** When the next scrape is expected. */
+  readonly dueAt?: number | undefined;
   /** One for each scrape since the state's cursor, without gaps. */
   readonly intervals: readonly Interval[];
 }
@@ -94,6 +96,8 @@ export interface Reading extends Partial<Record<LayerName, Samples>> {
   readonly declaredCalls?: readonly DeclaredCall[];
   /** Of the slowest source, in milliseconds. */
   readonly scrapeInterval: number;
+  /** Before this time, reading again is not expected to show anything new. */
+  readonly dueAt?: number | undefined;
   /** Why the reading is incomplete. */
   readonly problem?: Verdict;
 }

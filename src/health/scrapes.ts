@@ -17,6 +17,13 @@ export function newestOf(series: readonly Series[]): number {
   return series.reduce((newest, { points }) => Math.max(newest, points.at(-1)?.[0] ?? 0), 0);
 }
 
+/** When the first of the targets is scraped next. One that has missed its turn by far has gone. */
+export function nextScrapeOf(series: readonly Series[], scrapeInterval: number): number {
+  const goneBefore = newestOf(series) - 1.5 * scrapeInterval;
+  const times = series.map(({ points }) => points.at(-1)?.[0] ?? 0).filter((time) => time > goneBefore);
+  return times.reduce((oldest, time) => Math.min(oldest, time), Infinity) + scrapeInterval;
+}
+
 /**
  * Cuts the time after `cursor` into spans that hold one scrape of each target. Targets are scraped at
  * different moments, so a span stays open while a series is still due.

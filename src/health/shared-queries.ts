@@ -10,6 +10,10 @@ const maxQueryLength = 16_384;
 /** Momentary values are taken on multiples of this, so that reads in between need no query. */
 const tickLength = 5000;
 
+export function nextTick(now: number): number {
+  return now - (now % tickLength) + tickLength;
+}
+
 interface Batch {
   readonly members: Match[];
   /** One for each member. */
@@ -40,7 +44,7 @@ export class SharedQueries {
 
   /** The value of a query at the latest tick. */
   async value(query: string): Promise<{ at: number; series: Series[] }> {
-    const at = Date.now() - (Date.now() % tickLength);
+    const at = nextTick(Date.now()) - tickLength;
     if (at !== this.#tick.at) this.#tick = { at, answers: new Map() };
     const answer = this.#tick.answers.get(query) ?? this.#prometheus.query(query, at);
     this.#tick.answers.set(query, answer);

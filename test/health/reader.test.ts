@@ -89,6 +89,19 @@ describe.concurrent('counters', () => {
     expect(verdict.outcome).toBe('pass');
   });
 
+  test('the next read is due with the next scrape, whatever series have gone, and at once with none', async () => {
+    const [{ scope, traefik }, absent] = [release(5), release(5)];
+    const scrapedAt = Date.now() - 1000;
+    await prometheus.write(
+      [traefik('stable', 200, growing(100, 5)), traefik('candidate', 200, [7, _, _, _, _])],
+      scrapedAt,
+    );
+    const { gateway, dueAt } = await reader.read(scope, undefined, signal);
+    expect(gateway?.dueAt).toBe(scrapedAt + scrape);
+    expect(dueAt).toBeLessThanOrEqual(Date.now() + 5000);
+    expect((await reader.read(absent.scope, undefined, signal)).dueAt).toBeUndefined();
+  });
+
   test('no series at all is no data, and so are counters that stand still', async () => {
     const [absent, idle] = [release(6), release(6)];
     expect((await absent.judge([])).verdict).toMatchObject({ outcome: 'unknown', reason: 'NoTraffic' });

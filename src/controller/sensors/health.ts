@@ -8,7 +8,8 @@ import type { Snapshot } from '../snapshot.ts';
 import type { ProbeResult } from './probes.ts';
 import { backOff, type Job } from './sensor.ts';
 
-const readEvery = 500;
+/** Between two reads that wait for a late scrape. */
+const retryAfter = 400;
 
 export type SurveyResult = NonNullable<Observation['survey']>;
 
@@ -48,7 +49,7 @@ export function readingJob(
   return {
     subject: attempt.id,
     run: (_, signal) => reader.read(scope, attempt.health, signal),
-    pause: () => readEvery,
+    pause: ({ dueAt = 0 }, _, endedAt) => (dueAt > endedAt ? dueAt - endedAt : retryAfter),
   };
 }
 

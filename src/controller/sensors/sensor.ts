@@ -11,8 +11,8 @@ export interface Job<T> {
   /** The queue in which a run waits, if any. */
   turn?: (latest: T | undefined) => Turn | undefined;
   run: (latest: T | undefined, signal: AbortSignal) => Promise<T>;
-  /** The milliseconds until the next run, given how many there have been since the trigger; undefined for none. */
-  pause: (result: T, runs: number) => number | undefined;
+  /** The milliseconds from `endedAt` to the next run, or undefined for none. `runs` counts from the trigger. */
+  pause: (result: T, runs: number, endedAt: number) => number | undefined;
 }
 
 export interface Listener {
@@ -72,7 +72,7 @@ export class Sensor<T> {
         ? 0
         : this.#latest === undefined
           ? pauseAfterError
-          : job.pause(this.#latest, this.#runs);
+          : job.pause(this.#latest, this.#runs, this.#endedAt);
     if (pause === undefined) return;
     this.#timer = setTimeout(() => void this.#run(job), Math.max(0, this.#endedAt + pause - Date.now()));
   }
