@@ -453,7 +453,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 2048
-                            description: PromQL that gives one number, run for each revision. Use {{namespace}}, {{service}} and {{replicaSet}} after =, and {{pods}} after =~, inside double quotes.
+                            description: PromQL that gives one number, run for each revision. Use {{namespace}}, {{service}} and {{replicaSet}} after =, and {{pods}} after =~, inside double quotes. Each selector needs namespace="{{namespace}}", unless the controller has --unconfined-checks.
                           max:
                             description: The highest value allowed.
                             type: number
@@ -1288,7 +1288,7 @@ spec:
                                     type: string
                                     minLength: 1
                                     maxLength: 2048
-                                    description: PromQL that gives one number, run for each revision. Use {{namespace}}, {{service}} and {{replicaSet}} after =, and {{pods}} after =~, inside double quotes.
+                                    description: PromQL that gives one number, run for each revision. Use {{namespace}}, {{service}} and {{replicaSet}} after =, and {{pods}} after =~, inside double quotes. Each selector needs namespace="{{namespace}}", unless the controller has --unconfined-checks.
                                   max:
                                     description: The highest value allowed.
                                     type: number

@@ -19,7 +19,8 @@ const values = z.strictObject({
   watchNamespace: orEmpty(label),
   selector: z.string(),
   gatewayNamespaces: z.array(z.string().regex(new RegExp(`^${label}$`))),
-  prometheus: z.strictObject({ url: orEmpty(url) }),
+  // `helm upgrade --reuse-values` from 0.1.0 brings no unconfinedChecks.
+  prometheus: z.strictObject({ url: orEmpty(url), unconfinedChecks: z.boolean().optional() }),
   allowedUrls: z.array(z.string().regex(new RegExp(`^${url}$`))),
   attestation: z.strictObject({ trustConfigMap: objectName, trustOwnKey: z.boolean(), lifetime: duration }),
   registry: z.strictObject({ url: orEmpty(url), tokenSecret: objectName, interval: duration }),

@@ -17,6 +17,8 @@ gatewayNamespaces: []
 prometheus:
   # Required: the Prometheus that scrapes the gateway or the pods.
   url: ''
+  # Lets every release's health.checks read any series, not only its namespace's. For one tenant, or MetricsQL.
+  unconfinedChecks: false
 
 # URLs that a release may name as a hop or as its gateway.
 allowedUrls: []

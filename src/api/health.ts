@@ -15,7 +15,8 @@ const checkSchema = z
       .max(2048)
       .describe(
         'PromQL that gives one number, run for each revision. Use {{namespace}}, {{service}} and ' +
-          '{{replicaSet}} after =, and {{pods}} after =~, inside double quotes.',
+          '{{replicaSet}} after =, and {{pods}} after =~, inside double quotes. Each selector needs ' +
+          'namespace="{{namespace}}", unless the controller has --unconfined-checks.',
       ),
     max: bound.optional().describe('The highest value allowed.'),
     min: bound.optional().describe('The lowest value allowed.'),

@@ -12,6 +12,7 @@ export interface PrometheusFlags {
   prometheusCaFile?: string;
   prometheusCertFile?: string;
   prometheusKeyFile?: string;
+  unconfinedChecks?: boolean;
 }
 
 export function addPrometheusOptions(command: Command): Command {
@@ -28,7 +29,8 @@ export function addPrometheusOptions(command: Command): Command {
     .option('--prometheus-password-file <file>', "that user's password", readable)
     .option('--prometheus-ca-file <pem>', 'trust this CA for Prometheus', readable)
     .option('--prometheus-cert-file <pem>', 'a client certificate for Prometheus', readable)
-    .option('--prometheus-key-file <pem>', "that certificate's key", readable);
+    .option('--prometheus-key-file <pem>', "that certificate's key", readable)
+    .option('--unconfined-checks', "let every release's health.checks read any series in Prometheus");
 }
 
 export async function prometheusOptionsOf(flags: PrometheusFlags): Promise<PrometheusOptions> {
@@ -50,6 +52,7 @@ export async function prometheusOptionsOf(flags: PrometheusFlags): Promise<Prome
     headers: parseHeaders(flags.prometheusHeader),
     bearerTokenFile: flags.prometheusTokenFile,
     caFile: flags.prometheusCaFile,
+    unconfinedChecks: flags.unconfinedChecks,
     ...(username && passwordFile && { basicAuth: { username, passwordFile } }),
     ...(certFile && keyFile && { clientCertificate: { certFile, keyFile } }),
   };

@@ -1,9 +1,13 @@
 import type { Check, HealthPolicy } from '../api/health.ts';
 import { unknown, type Verdict } from '../api/verdict.ts';
-import { QueryError, type Series } from './prometheus.ts';
+import type { Confinement } from './confinement.ts';
+import { QueryError, TooLargeError, type Series } from './prometheus.ts';
 import { escapeChoice, escapeString } from './promql.ts';
-import type { Gauge, Scope, Side } from './reading.ts';
+import { eachSide, sides, type Gauge, type Scope, type Side } from './reading.ts';
 import type { SharedQueries } from './shared-queries.ts';
+
+/** One number needs far less, and answers are parsed on the thread that rolls releases back. */
+const maxAnswerKiB = 64;
 
 const containers = '{namespace="{{namespace}}",pod=~"{{pods}}",container!="",container!="POD"}';
 
@@ -59,11 +63,24 @@ function valueIn(series: readonly Series[], what: string): number | Verdict {
     : unknown('InvalidSamples', `The query of ${what} gave NaN or infinity.`);
 }
 
-export async function readCheck(queries: SharedQueries, check: Check, scope: Scope): Promise<Gauge> {
+export async function readCheck(
+  queries: SharedQueries,
+  check: Check,
+  scope: Scope,
+  confinement: Confinement | undefined,
+): Promise<Gauge> {
+  const filled = eachSide((side) => fill(check, scope, side));
+  for (const side of sides) await confinement?.admit(check.name, filled[side], scope.namespace);
   const [stable, candidate] = await Promise.all([
-    queries.value(fill(check, scope, 'stable')),
-    queries.value(fill(check, scope, 'candidate')),
-  ]);
+    queries.value(filled.stable, maxAnswerKiB * 1024),
+    queries.value(filled.candidate, maxAnswerKiB * 1024),
+  ]).catch((error: unknown) => {
+    if (!(error instanceof TooLargeError)) throw error;
+    throw new QueryError(
+      'QueryAmbiguous',
+      `The query of ${check.name} gave more than ${maxAnswerKiB} KiB, not one number. Wrap it in sum() or max().`,
+    );
+  });
   return {
     limit: check,
     at: candidate.at,

@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { Agent, request } from 'undici';
+import { Agent, request, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import type { Reason } from '../api/reasons/index.ts';
 import { unknown, type Verdict } from '../api/verdict.ts';
+import { readUpTo } from '../conformance/wire/read.ts';
 import { messageOf, printable } from '../evidence/text.ts';
 import type { Labels } from './promql.ts';
 
@@ -16,6 +17,8 @@ export interface PrometheusOptions {
   readonly clientCertificate?: { readonly certFile: string; readonly keyFile: string };
   /** Such as the tenant of Thanos or Mimir. */
   readonly headers?: Readonly<Record<string, string>>;
+  /** Lets a release's checks read the series of any namespace. */
+  readonly unconfinedChecks?: boolean;
   /** Told of each query. */
   readonly onQuery?: (outcome: 'ok' | 'error', seconds: number) => void;
 }
@@ -34,6 +37,13 @@ export class QueryError extends Error {
   constructor(reason: Reason, message: string) {
     super(message);
     this.verdict = unknown(reason, message);
+  }
+}
+
+/** An answer that was cut off at its limit, and not parsed. */
+export class TooLargeError extends QueryError {
+  constructor(maxBytes: number) {
+    super('PrometheusUnavailable', `Prometheus answered a query with more than ${maxBytes} bytes.`);
   }
 }
 
@@ -58,6 +68,21 @@ const refusalSchema = z.object({ error: z.string() });
 
 const timeout = 10_000;
 
+/** Undefined for what is not JSON, and for an error page beyond the limit, whose status says enough. */
+async function readJson(
+  { statusCode, body }: Pick<Dispatcher.ResponseData, 'statusCode' | 'body'>,
+  maxBytes: number,
+): Promise<unknown> {
+  const bytes = await readUpTo(body, maxBytes);
+  if (!bytes) await body.dump({ limit: 1 });
+  if (!bytes && statusCode === 200) throw new TooLargeError(maxBytes);
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
 /** The instant query API of Prometheus, Thanos, Mimir and VictoriaMetrics. */
 export class Prometheus {
   readonly #options: PrometheusOptions;
@@ -73,11 +98,11 @@ export class Prometheus {
   }
 
   /** Rejects with a `QueryError` only. */
-  async query(query: string, time: number): Promise<Series[]> {
+  async query(query: string, time: number, maxBytes = 64 * 2 ** 20): Promise<Series[]> {
     const started = performance.now();
     let outcome: 'ok' | 'error' = 'error';
     try {
-      const series = await this.#ask(query, time);
+      const series = await this.#ask(query, time, maxBytes);
       outcome = 'ok';
       return series;
     } catch (error) {
@@ -95,7 +120,7 @@ export class Prometheus {
     return this.#disconnect();
   }
 
-  async #ask(query: string, time: number): Promise<Series[]> {
+  async #ask(query: string, time: number, maxBytes: number): Promise<Series[]> {
     const { statusCode, body } = await request(this.#endpoint, {
       method: 'POST',
       headers: { ...(await this.#headers()), 'content-type': 'application/x-www-form-urlencoded' },
@@ -104,7 +129,7 @@ export class Prometheus {
       dispatcher: await (this.#agent ??= this.#connect()),
       signal: this.#closed.signal,
     });
-    const json: unknown = await body.json().catch(() => undefined);
+    const json = await readJson({ statusCode, body }, maxBytes);
     if (statusCode === 401 || statusCode === 403) {
       throw new QueryError(
         'PrometheusDenied',
@@ -158,7 +183,6 @@ export class Prometheus {
       connect: { ca, cert, key, timeout },
       headersTimeout: timeout,
       bodyTimeout: timeout,
-      maxResponseSize: 64 * 2 ** 20,
     });
   }
 

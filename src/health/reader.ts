@@ -1,6 +1,7 @@
 import type { HealthState, Survey } from '../api/health.ts';
 import { pass, unknown, type Verdict } from '../api/verdict.ts';
 import { checksOf, readCheck } from './checks.ts';
+import { Confinement } from './confinement.ts';
 import { readCounters, type Queries } from './counters.ts';
 import { presets } from './presets.ts';
 import { Prometheus, QueryError, type PrometheusOptions } from './prometheus.ts';
@@ -13,12 +14,14 @@ import { figure } from './words.ts';
 /** Reads Prometheus for all releases. Whatever Prometheus does becomes a verdict; only an abort rejects. */
 export class HealthReader {
   readonly #queries: Queries;
+  readonly #confinement: Confinement | undefined;
   /** From the latest survey, for a release that has no series to measure it on. */
   #scrapeInterval = 15_000;
 
   constructor(options: PrometheusOptions) {
     const direct = new Prometheus(options);
     this.#queries = { direct, shared: new SharedQueries(direct) };
+    this.#confinement = options.unconfinedChecks ? undefined : new Confinement();
   }
 
   async survey(target: SurveyTarget, signal: AbortSignal): Promise<{ verdict: Verdict; survey?: Survey }> {
@@ -46,7 +49,7 @@ export class HealthReader {
       this.#readLayer('gateway', scope, state).catch(orProblem),
       this.#readLayer('server', scope, state).catch(orProblem),
       ...checksOf(scope.policy).map((check) =>
-        readCheck(this.#queries.shared, check, scope).catch(orProblem),
+        readCheck(this.#queries.shared, check, scope, this.#confinement).catch(orProblem),
       ),
     ]);
     signal.throwIfAborted();

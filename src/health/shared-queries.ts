@@ -43,10 +43,10 @@ export class SharedQueries {
   }
 
   /** The value of a query at the latest tick. */
-  async value(query: string): Promise<{ at: number; series: Series[] }> {
+  async value(query: string, maxBytes: number): Promise<{ at: number; series: Series[] }> {
     const at = nextTick(Date.now()) - tickLength;
     if (at !== this.#tick.at) this.#tick = { at, answers: new Map() };
-    const answer = this.#tick.answers.get(query) ?? this.#prometheus.query(query, at);
+    const answer = this.#tick.answers.get(query) ?? this.#prometheus.query(query, at, maxBytes);
     this.#tick.answers.set(query, answer);
     return { at, series: await answer };
   }

@@ -4,7 +4,8 @@ import type { Status } from '../../src/api/release-status.ts';
 import { canaryRelease, startLoad, type ReleasedSample } from '../sample/index.ts';
 import { brisk, underLoad, useLab } from './suite.ts';
 
-const { lab, adopted } = useLab();
+// Traefik's series, which one check reads, have no label for the namespace.
+const { lab, adopted } = useLab({ controller: { args: ['--unconfined-checks'] } });
 
 const reporting = { env: { METRICS: 'true' } };
 const calls = [{ tool: 'stock_level', arguments: { sku: 'demo' } }];

@@ -1,12 +1,14 @@
-// The promises of docs/security.md that need a cluster. test/controller/addresses.test.ts has the others.
+// The promises of docs/security.md that it marks e2e.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { beforeAll, describe, test } from 'vitest';
 import { attestationPrefix } from '../../src/api/attestation.ts';
 import { statementAbout } from '../../src/attestation/claims.ts';
 import { generateKey } from '../../src/attestation/keys.ts';
+import { lookUp } from '../../src/attestation/registry.ts';
 import { signAttestation } from '../../src/attestation/sign.ts';
+import { runGate } from '../../src/conformance/index.ts';
 import type { KubeObject } from '../../src/kube/resource.ts';
 import { until } from '../lab/index.ts';
 import { ReleasedSample } from '../sample/index.ts';
@@ -30,14 +32,34 @@ async function may(user: string, verb: string, what: string, namespace?: string)
   return status.allowed;
 }
 
-/** A server of the test's own that no release may reach. */
-async function outsider() {
-  const server = createServer((_, response) => response.end()).unref();
+/** A server of the test's own that counts who reaches it. */
+async function outsider(answer: RequestListener = (_, response) => response.end()) {
+  const server = createServer(answer).unref();
   const seen = { connections: 0 };
   server.on('connection', () => seen.connections++);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
   return { seen, port, url: `http://127.0.0.1:${port}` };
+}
+
+interface Schema {
+  type?: string;
+  pattern?: string;
+  enum?: unknown[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema;
+}
+
+/** The fields that the API server lets hold this text. */
+function fieldsTaking(text: string, schema: Schema, path: string): string[] {
+  const entry = schema.items ?? schema.additionalProperties;
+  if (entry) return fieldsTaking(text, entry, path);
+  if (schema.type === 'string')
+    return !schema.enum && new RegExp(schema.pattern ?? '').test(text) ? [path] : [];
+  return Object.entries(schema.properties ?? {}).flatMap(([name, field]) =>
+    fieldsTaking(text, field, `${path}.${name}`),
+  );
 }
 
 async function grantSecret(app: ReleasedSample, name: string, stringData: object): Promise<void> {
@@ -115,6 +137,43 @@ describe.concurrent('a tenant', () => {
     await lab().api.patch(app.releasePath, { spec: { routeRef: { gatewayURL: url } } });
     await isBlockedBy('UrlNotAllowed');
 
+    expect(seen.connections).toBe(0);
+  });
+
+  test('cannot name a Prometheus, a Registry or a receiver', async ({ expect }) => {
+    const [{ url, seen }, registry] = await Promise.all([
+      outsider(),
+      outsider((_, response) => response.writeHead(404).end('{}')),
+    ]);
+    const { spec } = await lab().api.get<{ spec: { versions: { schema: { openAPIV3Schema: Schema } }[] } }>(
+      '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/canaryreleases.canarygate.dev',
+    );
+    // A field that joins these must be plain data to the controller, or need an --allow-url.
+    expect(
+      fieldsTaking(url, spec.versions[0]!.schema.openAPIV3Schema.properties!.spec!, 'spec').sort(),
+    ).toEqual([
+      'spec.attestation.revoked',
+      'spec.conformance.acceptChangesTo',
+      'spec.conformance.calls.expect.textContains',
+      'spec.conformance.calls.tool',
+      'spec.conformance.hops',
+      'spec.conformance.redactKeys',
+      'spec.health.checks.name',
+      'spec.health.checks.query',
+      'spec.routeRef.gatewayURL',
+    ]);
+    // A tenant also chooses the name and the version that the Registry is asked about.
+    for (const text of [url, url.replace('http:', '')])
+      expect(await lookUp(registry, { server: text, version: text })).toEqual({ status: 'unlisted' });
+    expect(seen.connections).toBe(0);
+  });
+
+  test.for([302, 307])('cannot redirect a probe with a %i', async (status, { expect }) => {
+    const { url: location, seen } = await outsider();
+    const pod = await outsider((_, response) => response.writeHead(status, { location }).end());
+    const { conformance } = await runGate({ origin: { name: 'pod', url: `${pod.url}/mcp` } });
+    expect(conformance.outcome).toBe('unknown');
+    expect(pod.seen.connections).toBeGreaterThan(0);
     expect(seen.connections).toBe(0);
   });
 

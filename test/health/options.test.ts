@@ -24,6 +24,7 @@ test('each flag reaches the client', async () => {
     caFile: file,
     clientCertificate: { certFile: file, keyFile: file },
   });
+  expect(await parse('--unconfined-checks')).toMatchObject({ unconfinedChecks: true });
   expect(await parse('--prometheus-token-file', file)).toMatchObject({ bearerTokenFile: file });
 });
 

@@ -133,9 +133,10 @@ test.each([
   ],
   ["VictoriaMetrics's partial response", 200, JSON.stringify({ ...empty, isPartial: true }), 'PartialAnswer'],
 ])('%s is no evidence, and the next good answer is', async (_, status, body, reason) => {
+  const location = `${plain.url}/api/v1/query?query=7`;
   let faults = 1;
   const ask = connect({
-    url: await proxy((_, response) => faults-- > 0 && response.writeHead(status).end(body)),
+    url: await proxy((_, response) => faults-- > 0 && response.writeHead(status, { location }).end(body)),
   });
   expect(await ask()).toMatchObject({ outcome: 'unknown', reason });
   expect(await ask()).toBe(7);

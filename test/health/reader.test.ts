@@ -1,9 +1,12 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { healthSchema, healthStateSchema, type HealthState } from '../../src/api/health.ts';
 import { analyse, HealthReader, type Ledger, type Scope } from '../../src/health/index.ts';
 import type { Labels } from '../../src/health/promql.ts';
 import type { Side } from '../../src/health/reading.ts';
+import { reachBeyond } from '../../src/health/selectors.ts';
 import { scrape, startPrometheus, type RealPrometheus, type Written } from './real-prometheus.ts';
+
+vi.mock('../../src/health/selectors.ts', { spy: true });
 
 const { signal } = new AbortController();
 const _ = undefined;
@@ -444,6 +447,105 @@ describe.concurrent('limits on queries', () => {
     );
     const { gauges } = await reader.read(scope, undefined, signal);
     expect(gauges.map(({ candidate }) => candidate)).toEqual([1.5, 80]);
+  });
+});
+
+describe("a tenant's check", () => {
+  const own = 'orders{namespace="{{namespace}}"}';
+  const theirs = 'orders{namespace="bank"}';
+  let unconfined: HealthReader;
+
+  beforeAll(async () => {
+    unconfined = new HealthReader({ url: prometheus.url, unconfinedChecks: true });
+    const { series, now } = release(0);
+    const accounts = ['private-a', 'private-b'].map((account) => ({ namespace: 'bank', account }));
+    await prometheus.write(
+      accounts.map((labels) => series('orders', labels, [4242, 4242])),
+      now,
+    );
+    return () => unconfined.close();
+  });
+
+  /** A release with 7 orders, whose namespace is in this label. */
+  async function tenant(query: string, label = 'namespace') {
+    const { scope, series, namespace, now } = release(0, { checks: [{ name: 'orders', query, max: 1 }] });
+    await prometheus.write([series('orders', { [label]: namespace }, [7, 7])], now);
+    return { scope, read: (from = reader) => from.read(scope, undefined, signal) };
+  }
+
+  test.concurrent.for([
+    'max(orders)',
+    `max(${theirs})`,
+    'max({__name__="orders"})',
+    'max(orders{namespace!="{{namespace}}"})',
+    'max(orders{namespace=~"{{namespace}}|bank"})',
+    'max(orders{account!="",note!=\'namespace="{{namespace}}"\'})',
+    'max(orders{ # namespace="{{namespace}}"\n})',
+    `max(${own} or ${theirs})`,
+    `${own} * 0 + scalar(max(max_over_time(orders[1m:5s] offset 1s)))`,
+    `max(${own} # hidden\r or ${theirs}\n)`,
+    `${own} * on () ${theirs}`,
+  ])('cannot read another namespace with %j, unless the operator allows it', async (query, { expect }) => {
+    const { read } = await tenant(query);
+    const [refused, allowed] = await Promise.all([read(), read(unconfined)]);
+    expect(refused).toMatchObject({ gauges: [], problem: { outcome: 'unknown', reason: 'QueryRejected' } });
+    expect(refused.problem?.message).toContain('--unconfined-checks');
+    const leak = /"candidate":4242|private-/;
+    expect(JSON.stringify(refused)).not.toMatch(leak);
+    expect(JSON.stringify(allowed)).toMatch(leak);
+  });
+
+  test.concurrent.for([
+    [`sum by (pod) (max_over_time(${own}[1m:5s])) # of this tenant\r\n or vector(0)`, 'namespace'],
+    [
+      `{__name__=~\`order\\w\`, namespace = '{{namespace}}',} > on () group_left () (${own} - 1)`,
+      'namespace',
+    ],
+    ['orders{destination_service_namespace="{{namespace}}"}', 'destination_service_namespace'],
+    ['orders{backend_namespace="{{namespace}}"}', 'backend_namespace'],
+  ] as const)('reads its own namespace with %j', async ([query, label], { expect }) => {
+    const { read } = await tenant(query, label);
+    expect((await read()).gauges).toMatchObject([{ stable: 7, candidate: 7 }]);
+  });
+
+  test.for([
+    ['up{namespace="a"} / up{job="b"}', 'Add namespace="{{namespace}}" to up{job="b"}'],
+    ['up{namespace="a-b"}', 'Add namespace='],
+    ['up{job="a"}', 'Add namespace='],
+    ['up{namespace=~"a"}', 'Add namespace='],
+    ['up{namespace="a"} + sum', 'to sum,'],
+    ['traefik_service_requests_total{service="a-b-c-http-80@kubernetesgateway"}', 'Add namespace='],
+    ['info(up{namespace="a"})', 'calls info()'],
+    ['up{namespace="a" or namespace="b"}', 'does not parse as PromQL after "up{namespace="a" "'],
+    ['up{namespace="a",job="b\n}', 'no clear end'],
+    ['up{namespace="a",job=`b\\`}', 'no clear end'],
+    [`${'-'.repeat(2600)}up`, 'too many terms'],
+    [`up{namespace="a",pod=~"${'b|'.repeat(70_000)}"}`, 'longer than 128 KiB'],
+  ] as const)('is told what to change (%#)', ([query, words]) => {
+    expect(reachBeyond('a', query)).toContain(words);
+  });
+
+  test('may quote its label as Prometheus 3 does, and is parsed once for each namespace', async () => {
+    expect(reachBeyond('a', '{"k8s.orders","namespace"="a"}')).toBeUndefined();
+    const query = 'sum(orders{namespace="bank"})';
+    const { scope, read } = await tenant(query);
+    const asOwner = await reader.read({ ...scope, namespace: 'bank' }, undefined, signal);
+    expect(asOwner.gauges).toMatchObject([{ candidate: 8484 }]);
+    for (const { problem } of await Promise.all([read(), read()]))
+      expect(problem?.reason).toBe('QueryRejected');
+    expect(vi.mocked(reachBeyond).mock.calls.filter(([, parsed]) => parsed === query)).toHaveLength(2);
+  });
+
+  test.concurrent.for([
+    ['10m', 'gave several values'],
+    ['2h', 'The query of orders gave more than 64 KiB'],
+  ] as const)('is cut off at 64 KiB: %s of points', async ([span, words], { expect }) => {
+    const { problem, gauges } = await (await tenant(`vector(1)[${span}:1s]`)).read();
+    expect(problem ?? gauges[0]?.candidate).toMatchObject({
+      outcome: 'unknown',
+      reason: 'QueryAmbiguous',
+      message: expect.stringContaining(words),
+    });
   });
 });
 

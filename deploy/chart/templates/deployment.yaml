@@ -55,6 +55,9 @@ spec:
             - --gateway-namespace={{ . }}
             {{- end }}
             - {{ printf "--prometheus=%s" (required "Set prometheus.url" .Values.prometheus.url) | quote }}
+            {{- if .Values.prometheus.unconfinedChecks }}
+            - --unconfined-checks
+            {{- end }}
             {{- range .Values.allowedUrls }}
             - {{ printf "--allow-url=%s" . | quote }}
             {{- end }}
