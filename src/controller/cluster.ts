@@ -72,8 +72,8 @@ export class Cluster {
               );
         for (const { metadata } of releases) wake(keyOf(metadata));
       });
-      made.events.on('failure', (error) => {
-        this.outages.note(error, Date.now());
+      made.events.on('failure', (error, inARow) => {
+        this.outages.note(error, inARow, Date.now());
       });
       this.caches.push(made);
       return made;
@@ -153,7 +153,8 @@ export class Cluster {
   /** Once the caches are filled. Gateways change least, so the API server's history of them is the longest. */
   async recallOutages(): Promise<void> {
     const ours = this.services.all().filter(releaseOf);
-    for (const witness of this.#gatewayCaches.slice(0, 1)) await this.outages.recall(ours, witness);
+    const [witness] = this.#gatewayCaches;
+    if (witness) await this.outages.recall(ours, witness);
     for (const { metadata, status } of this.releases.all()) if (status?.attempt) this.#wake(keyOf(metadata));
   }
 

@@ -12,14 +12,14 @@ interface Findings {
   /** By pod hash. */
   proofs: Map<string, Proof>;
   revertedAt: readonly number[];
-  mayGatewayLag: boolean;
+  lagsUntil: number;
 }
 
 /** Puts the cached objects and the background results into the policy's terms. */
 export function observe(
   snapshot: Snapshot,
   senses: Senses,
-  { obstacle, proofs, revertedAt, mayGatewayLag }: Findings,
+  { obstacle, proofs, revertedAt, lagsUntil }: Findings,
 ): Observation {
   const { release, spec, status, workload, route } = snapshot;
   const { namespace, name, generation = 0, deletionTimestamp } = release.metadata;
@@ -40,11 +40,7 @@ export function observe(
       port: passage.backend.port,
       candidate: spec.backends?.candidate,
     },
-    traffic: {
-      ...observeTraffic(snapshot, senses),
-      revertedAt,
-      ...(mayGatewayLag && { acknowledgedAt: undefined }),
-    },
+    traffic: { ...observeTraffic(snapshot, senses), revertedAt, lagsUntil },
     interchange: senses.interchange(snapshot),
     revisions: Object.fromEntries(revisions),
     survey: senses.survey(snapshot),
@@ -57,7 +53,7 @@ export function observe(
 function observeTraffic(
   { route, service, status, backends }: Snapshot,
   senses: Senses,
-): Omit<Observation['traffic'], 'revertedAt'> {
+): Pick<Observation['traffic'], 'applied' | 'acknowledgedAt'> {
   if (!route?.passage) return { applied: undefined, acknowledgedAt: undefined };
   const weaving = standingWeaving(route, status.attempt);
   const { split = [], versions, probes = [] } = weaving ?? {};

@@ -5,6 +5,8 @@ import { versionOf, type KubeObject } from '../kube/resource.ts';
 /** The longest that client-go waits before it watches again. */
 export const longestBackOff = 60_000;
 const unreachable = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'ETIMEDOUT'];
+/** One cut can fail two tries: the watch, and the next on a pooled connection that was cut with it. */
+const failuresOfAnOutage = 3;
 
 /**
  * After an outage of the API server, each of a gateway's watches comes back at a time of its own. Until the last
@@ -14,10 +16,11 @@ export class Outages {
   #lastAt = -Infinity;
   #isRecalling = false;
 
-  /** For each failure of one of our own watches. A connection that was merely cut is made again at once. */
-  note(error: unknown, now: number): void {
+  /** For each failure of one of our own watches. Behind a load balancer, an outage is only connections cut again and again. */
+  note(error: unknown, inARow: number, now: number): void {
     const code = error instanceof Error && 'code' in error ? String(error.code) : '';
-    if (error instanceof ApiError ? error.status >= 500 : unreachable.includes(code)) this.#lastAt = now;
+    const isUnreachable = unreachable.includes(code) || inARow >= failuresOfAnOutage;
+    if (error instanceof ApiError ? error.status >= 500 : isUnreachable) this.#lastAt = now;
   }
 
   /**
@@ -33,7 +36,7 @@ export class Outages {
     this.#isRecalling = false;
   }
 
-  mayGatewayLag(now: number): boolean {
-    return this.#isRecalling || now < this.#lastAt + longestBackOff;
+  get gatewayLagsUntil(): number {
+    return this.#isRecalling ? Infinity : this.#lastAt + longestBackOff;
   }
 }

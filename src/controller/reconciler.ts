@@ -113,9 +113,9 @@ export class Reconciler {
     const probes = [...before.revisions.keys()].flatMap(
       (podHash) => this.#senses.probe(podHash, before) ?? [],
     );
-    const mayGatewayLag = cluster.outages.mayGatewayLag(Date.now());
+    const lagsUntil = cluster.outages.gatewayLagsUntil;
     const decision = decide(
-      observe(before, this.#senses, { obstacle, proofs, revertedAt: this.#reverts.times, mayGatewayLag }),
+      observe(before, this.#senses, { obstacle, proofs, revertedAt: this.#reverts.times, lagsUntil }),
       Date.now(),
     );
 

@@ -26,12 +26,15 @@ export interface CacheOptions<T> extends Selection {
 
 interface CacheEvents {
   synced: [];
-  failure: [error: unknown];
+  /** `inARow` counts the failures since a watch last worked. */
+  failure: [error: unknown, inARow: number];
 }
 
 const maxRetryDelay = 5000;
 /** A watch that ends sooner, and with no event, has failed. */
 const shortestWatch = 500;
+/** One that is cut later than this was working: proxies close quiet connections. */
+const steadyWatch = 10_000;
 
 /**
  * A live copy of the objects of one kind. Its own writes show at once, and each of them fails
@@ -47,6 +50,7 @@ export class Cache<T extends KubeObject> extends Store<T> {
   readonly #claims = new WeakMap<T, number>();
   /** How far the watch has come; undefined when the objects must be listed again. */
   #position: string | undefined;
+  #failures = 0;
 
   constructor(client: KubeClient, resource: Resource<T>, options: CacheOptions<T> = {}) {
     super(options.index);
@@ -63,16 +67,17 @@ export class Cache<T extends KubeObject> extends Store<T> {
   /** Keeps the copy current, through any failure, until `signal` aborts. */
   async run(signal: AbortSignal): Promise<void> {
     const isStopped = (): boolean => signal.aborted;
-    for (let failures = 0; !isStopped();) {
+    while (!isStopped()) {
       try {
         await this.#watch(this.#position ?? (await this.#list()), signal);
-        failures = 0;
+        this.#failures = 0;
       } catch (error) {
         if (isStopped()) return;
-        // The server no longer has the history that we missed, or was restored to before it.
-        if (hasStatus(error, 410, 504)) this.#position = undefined;
-        else this.events.emit('failure', error);
-        const delay = Math.min(100 * 2 ** failures++, maxRetryDelay) * (0.5 + Math.random() / 2);
+        const delay = Math.min(100 * 2 ** this.#failures++, maxRetryDelay) * (0.5 + Math.random() / 2);
+        // The server no longer has the history that we missed, or was restored to before it. A list's 504 is a time-out.
+        const isLost = hasStatus(error, 410) || (hasStatus(error, 504) && this.#position !== undefined);
+        if (isLost) this.#position = undefined;
+        else this.events.emit('failure', error, this.#failures);
         await pause(Math.max(delay, Math.min(respiteAfter(error), maxRetryDelay)), signal);
       }
     }
@@ -171,6 +176,8 @@ export class Cache<T extends KubeObject> extends Store<T> {
       if (this.#position === resourceVersion && performance.now() - startedAt < shortestWatch)
         throw new Error('the watch was closed at once');
     } finally {
+      const wasSteady = !watch.signal.aborted && performance.now() - startedAt >= steadyWatch;
+      if (wasSteady || this.#position !== resourceVersion) this.#failures = 0;
       clearTimeout(overdue);
       stop.removeEventListener('abort', abort);
     }

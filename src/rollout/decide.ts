@@ -10,7 +10,7 @@ import type { Observation } from './observation.ts';
 import { earliest, isTrial, type Note, type Outcome } from './outcome.ts';
 import { rest } from './rest.ts';
 import { reviewTarget } from './target.ts';
-import { isRetiring } from './traffic.ts';
+import { caughtUpAt, isRetiring } from './traffic.ts';
 
 export interface Decision {
   status: Status;
@@ -27,11 +27,12 @@ export function decide(seen: Observation, now: number): Decision {
   const command = obey({ ...seen, status: { ...review.status, requested: seen.workload?.template } }, now);
   const outcome = transition({ ...seen, status: command.status }, now);
   const status = withConditions(outcome.status, seen, now);
+  const caughtUp = status.attempt && now < caughtUpAt(seen) ? caughtUpAt(seen) : undefined;
   return {
     status,
     desired: layOut(status, seen, now),
     events: [review.event, command.event, outcome.event].filter((event) => event !== undefined),
-    wakeAt: earliest(review.wakeAt, outcome.wakeAt),
+    wakeAt: earliest(review.wakeAt, outcome.wakeAt, caughtUp),
   };
 }
 

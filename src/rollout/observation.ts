@@ -23,6 +23,8 @@ export interface Observation {
     applied: TrafficPlan | undefined;
     /** When the gateway was first seen to serve the route as it is now. */
     acknowledgedAt: number | undefined;
+    /** After an outage of the API server, the gateway may lack routes and endpoints until then. */
+    lagsUntil: number;
     /** The latest times at which this attempt had to write them again. */
     revertedAt: readonly number[];
   };

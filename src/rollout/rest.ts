@@ -37,7 +37,7 @@ export function rest(seen: Observation, adopted: Adopted, now: number): Outcome 
   const isNew = !rejection && workload.template.hash !== stable.hash;
   const outcome = isNew ? startAttempt(seen, status, adopted, now) : serve(seen, status, stable, rejection);
   // An attempt that begins ends a restart. One that is held must not leave its extra pod running.
-  return outcome.status.restart ? restart(seen, outcome.status, now) : outcome;
+  return outcome.status.restart ? restart(seen, { ...status, phase: outcome.status.phase }, now) : outcome;
 }
 
 function serve({ obstacle }: Observation, status: Status, stable: Admitted, rejection?: Note): Outcome {

@@ -4,7 +4,7 @@ import type { Status } from '../api/release-status.ts';
 import type { Admitted } from '../api/revision.ts';
 import { withNewPods } from './naming.ts';
 import { viewOf, type Observation, type Pod, type Workload } from './observation.ts';
-import { report, type Outcome } from './outcome.ts';
+import { announceOnce, blocks, report, type Outcome } from './outcome.ts';
 
 export function planRestart(
   seen: Observation,
@@ -32,6 +32,9 @@ export function restart(seen: Observation, status: Status, now: number): Outcome
     const message = `The restart did not finish within ${deadline}; ${old.length} old pods remain.`;
     return { status: ended, event: { reason: 'DeadlineExceeded', message } };
   }
+  const { obstacle } = seen;
+  if (obstacle && blocks(obstacle))
+    return { ...announceOnce(status, status.phase, obstacle), wakeAt: endsAt };
   const message = `Replacing stable's pods one by one; ${old.length} old pods remain.`;
   return report(status, status.phase, { reason: 'Restarting', message }, endsAt);
 }

@@ -4,6 +4,7 @@ import type { Status } from '../api/release-status.ts';
 import type { Revision } from '../api/revision.ts';
 import type { Observation } from './observation.ts';
 import { isTrial, type Note, type Trial } from './outcome.ts';
+import { timing } from './timing.ts';
 
 /** What the route and the user's Service say. Revisions go by their pod hash. */
 export interface TrafficPlan {
@@ -57,9 +58,15 @@ export const awaitingGateway: Note = {
   message: 'Waiting for the gateway to serve the route as written.',
 };
 
-/** When the gateway was seen to serve what `status` asks for; undefined until it does. */
-export function acknowledgedAt({ traffic }: Observation, status: Status): number | undefined {
+/** When the gateway was seen to serve what `status` asks for; undefined until it does, and while that proves nothing. */
+export function acknowledgedAt({ traffic }: Observation, status: Status, now: number): number | undefined {
+  if (now < traffic.lagsUntil) return undefined;
   return isDeepStrictEqual(traffic.applied, planTraffic(status)) ? traffic.acknowledgedAt : undefined;
+}
+
+/** When the last outage of the API server no longer keeps anything from the gateway. */
+export function caughtUpAt({ traffic }: Observation): number {
+  return traffic.lagsUntil + timing.settle;
 }
 
 export function isRetiring({ stage }: Attempt): boolean {

@@ -97,9 +97,9 @@ test('a process that starts in mid-attempt learns whether the API server has res
   const suspectsOutage = async (written: KubeObject[]) => {
     const outages = new Outages();
     const recalling = outages.recall(written, witness);
-    expect(outages.mayGatewayLag(Date.now()), 'until it knows').toBe(written.length > 0);
+    expect(outages.gatewayLagsUntil > Date.now(), 'until it knows').toBe(written.length > 0);
     await recalling;
-    return outages.mayGatewayLag(Date.now());
+    return outages.gatewayLagsUntil > Date.now();
   };
   const firstWrite = await until('a write that the history holds', async () => {
     const written = await lab().api.create<KubeObject>(path, { metadata: { generateName: 'attempt-' } });

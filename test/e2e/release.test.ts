@@ -4,10 +4,18 @@ import { describe, test } from 'vitest';
 import type { ReleaseObject } from '../../src/controller/objects.ts';
 import { digest } from '../../src/evidence/digest.ts';
 import { until } from '../lab/index.ts';
-import { callTool, deployment, httpRoute, service } from '../sample/index.ts';
+import { callTool, deployment, httpRoute, service, type ReleasedSample } from '../sample/index.ts';
 import { brisk, lingering, underLoad, useLab } from './suite.ts';
 
 const { lab, served, adopted } = useLab();
+
+/** Events are written after status, and nothing waits for them. */
+async function announces(app: ReleasedSample, ...reasons: string[]): Promise<void> {
+  for (const expected of reasons)
+    await until(`the event ${expected}`, async () =>
+      (await app.events()).some(({ reason }) => reason === expected),
+    );
+}
 
 describe.concurrent('a release', () => {
   test('adopts a running Deployment without restarting a pod or touching its route', async ({ expect }) => {
@@ -64,16 +72,7 @@ describe.concurrent('a release', () => {
     expect(replicaSet?.metadata.ownerReferences).toMatchObject([{ kind: 'Deployment', controller: true }]);
     expect(replicaSet?.spec.template.spec.containers[0]?.image).toMatch(/:1\.1\.0@sha256:/);
     expect(replicaSet?.spec.template.spec.readinessGates).toBeUndefined();
-    expect((await app.events()).map(({ reason }) => reason)).toEqual(
-      expect.arrayContaining([
-        'Adopted',
-        'AttemptStarted',
-        'ProbesPassed',
-        'WeightRaised',
-        'Promoted',
-        'Restored',
-      ]),
-    );
+    await announces(app, 'Adopted', 'AttemptStarted', 'ProbesPassed', 'WeightRaised', 'Promoted', 'Restored');
 
     const { decision, stable } = (await app.status())!;
     const { spec: evidence } = (await app.evidence()).find(({ spec }) => spec.action === 'promote')!;
@@ -152,7 +151,7 @@ describe.concurrent('a release', () => {
   test('promotes nothing without traffic, and says at the deadline that evidence was missing', async ({
     expect,
   }) => {
-    const app = await adopted('idle', { ...brisk, rollout: { ...brisk.rollout, deadline: '40s' } });
+    const app = await adopted('idle', { ...brisk, rollout: { ...brisk.rollout, deadline: '1h' } });
 
     await app.push('1.1.0');
 
@@ -162,6 +161,9 @@ describe.concurrent('a release', () => {
       decision: { action: 'hold' },
       boundaries: { health: { outcome: 'unknown' } },
     });
+    // A short deadline could pass before the hold, so the attempt is made older instead.
+    const startedAt = new Date(Date.now() - 3_598_000).toISOString();
+    await lab().api.patch(`${app.releasePath}/status`, { status: { attempt: { startedAt } } });
     const { decision } = await app.restsAt('1.0.0', 'RolledBack');
     expect(decision).toMatchObject({ reasons: ['DeadlineExceeded'], firstFailingBoundary: 'health' });
   });
@@ -251,7 +253,7 @@ describe.concurrent('a release', () => {
     });
 
     expect(tally.failures).toBe(0);
-    expect((await app.events()).map(({ reason }) => reason)).toContain('Superseded');
+    await announces(app, 'Superseded');
   });
 
   test('keeps an unprobed revision out when the manifests are applied again', async ({ expect }) => {

@@ -5,7 +5,8 @@ import type { Replica } from '../lab/index.ts';
 import { lingering, underLoad, useLab } from './suite.ts';
 
 const { lab, adopted } = useLab();
-const leasePath = '/apis/coordination.k8s.io/v1/namespaces/canarygate-system/leases/canarygate';
+const leasesPath = '/apis/coordination.k8s.io/v1/namespaces/canarygate-system/leases';
+const leasePath = `${leasesPath}/canarygate`;
 let first: Replica, second: Replica;
 
 beforeAll(async () => {
@@ -17,7 +18,14 @@ beforeAll(async () => {
 
 const holder = async () => (await lab().api.get<LeaseObject>(leasePath)).spec.holderIdentity;
 
-test('a standby is ready and idle, and takes over within 2 s of a SIGTERM', async () => {
+/** Who held the lease next: nobody if it was released, and its taker if it ran out. */
+async function holderAfter({ metadata, spec }: LeaseObject): Promise<string | undefined> {
+  for await (const { object } of lab().api.watch<LeaseObject>(leasesPath, metadata.resourceVersion))
+    if (object.spec.holderIdentity !== spec.holderIdentity) return object.spec.holderIdentity;
+  throw new Error('The lease never changed hands.');
+}
+
+test('a standby is ready and idle, and takes the lease that the leader releases on SIGTERM', async () => {
   const app = await adopted('handed-over', lingering);
   const tally = await underLoad(app, async () => {
     await app.push('1.1.0');
@@ -27,9 +35,10 @@ test('a standby is ready and idle, and takes over within 2 s of a SIGTERM', asyn
     expect(await metricsOf(second)).toContain('canarygate_queue_wait_seconds_count 0');
     expect(await writesOf(second)).toEqual([]);
 
-    const [code, took] = await Promise.all([first.stop('SIGTERM'), leads(second)]);
+    const lease = await lab().api.get<LeaseObject>(leasePath);
+    const [code] = await Promise.all([first.stop('SIGTERM'), leads(second)]);
     expect(code).toBe(0);
-    expect(took).toBeLessThan(2000);
+    expect(await holderAfter(lease)).toBeUndefined();
     await app.command({ action: 'rollback', for: attempt!.id });
     await app.restsAt('1.0.0', 'RolledBack');
   });
@@ -39,7 +48,8 @@ test('a standby is ready and idle, and takes over within 2 s of a SIGTERM', asyn
 test('a killed leader that starts again in its place does not wait for its own lease', async () => {
   const before = await holder();
   await second.stop('SIGKILL');
+  await lab().api.patch(leasePath, { spec: { leaseDurationSeconds: 3600 } });
   await second.start();
-  expect(await leads(second)).toBeLessThan(5000);
+  await leads(second);
   expect(await holder()).not.toBe(before);
 });

@@ -53,15 +53,37 @@ describe.concurrent('a server with sessions', () => {
     const tally = await underLoad(app, async () => {
       await app.push('1.1.0');
       const { attempt } = await app.reaches('Progressing', 'AwaitingApproval');
-      const phases = new Set<string | undefined>();
-      const call = session.call(
-        10,
-        () => void app.status().then((status) => phases.add(status?.stable?.version)),
-      );
-      await until('the stream to start', () => phases.size);
-      await app.command({ action: 'approve', for: attempt!.id });
-      await expect(call).resolves.toHaveProperty('content');
-      expect([...phases]).toEqual(['1.0.0', '1.1.0']);
+      // One call begins each second until the promotion, so some span it however long it takes to come.
+      const failures: Promise<unknown>[] = [];
+      const stableDuringCalls: Set<string | undefined>[] = [];
+      const stream = () => {
+        const versions = new Set<string | undefined>();
+        let hasBegun = false;
+        const call = session.call(8, () => {
+          hasBegun = true;
+          void app.status().then((status) => versions.add(status?.stable?.version));
+        });
+        stableDuringCalls.push(versions);
+        // One that comes too late finds its session gone.
+        failures.push(
+          call.then(
+            () => undefined,
+            (error: { code?: number }) => (hasBegun || error.code !== 404 ? error : undefined),
+          ),
+        );
+      };
+      stream();
+      await until('the stream to start', () => stableDuringCalls[0]?.size);
+      const promotion = async () => {
+        if ((await app.status())?.stable?.version === '1.1.0') return true;
+        return stream();
+      };
+      await Promise.all([
+        app.command({ action: 'approve', for: attempt!.id }),
+        until('the promotion', promotion, { interval: 1000 }),
+      ]);
+      expect((await Promise.all(failures)).filter(Boolean)).toEqual([]);
+      expect(stableDuringCalls).toContainEqual(new Set(['1.0.0', '1.1.0']));
       await app.restsAt('1.1.0');
     });
 

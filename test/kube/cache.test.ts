@@ -62,7 +62,7 @@ test('a watch that is closed at once counts as a failure', async () => {
   onTestFinished(() => clock.mockRestore());
   (await next()).response.end(page([]));
   (await next()).response.end();
-  expect(await once(cache.events, 'failure')).toEqual([new Error('the watch was closed at once')]);
+  expect(await once(cache.events, 'failure')).toEqual([new Error('the watch was closed at once'), 1]);
 });
 
 test('waits as long as a 429 asks', async () => {

@@ -30,12 +30,13 @@ const happening = fc.oneof(
     number: fc.nat(2),
   }),
   of(6, 'command', { action: fc.constantFrom(...actions), force: fc.boolean(), isLate: rarely }),
-  of(1, 'alert', { age: fc.nat(20) }),
+  of(2, 'alert', { age: fc.nat(20) }),
   of(2, 'crash', { writes: fc.nat(7), seconds: fc.nat(5) }),
   of(2, 'scale', { replicas: fc.nat(6) }),
   of(2, 'stall', { cache: fc.constantFrom('deployment', 'sets', 'written'), seconds: fc.nat(8) }),
   of(1, 'jump', { seconds: fc.constantFrom(-60, -5, 5, 130, 1000) }),
-  of(1, 'kill', {}),
+  of(2, 'kill', { spares: fc.nat(1) }),
+  of(1, 'outage', { seconds: fc.constantFrom(5, 15, 150) }),
   of(2, 'reapply', {}),
   of(3, 'trouble', { trouble: fc.constantFrom(...troubles) }),
   of(3, 'calm', {}),
@@ -91,8 +92,11 @@ export function apply(inspector: Inspector, event: Happening): void {
       if (event.seconds > 0) inspector.disturb();
       break;
     case 'kill':
-      world.sets.get(world.status.attempt?.candidate.podHash ?? '')?.pods.splice(0);
+      world.sets.get(world.status.attempt?.candidate.podHash ?? '')?.pods.splice(event.spares);
       inspector.disturb();
+      break;
+    case 'outage':
+      world.lagsUntil = world.now + event.seconds * tick;
       break;
     case 'reapply':
       world.reapply();

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { fail } from '../../src/api/verdict.ts';
 import { decide } from '../../src/rollout/decide.ts';
 import { apply, checkHistories } from './histories.ts';
 import { Inspector } from './inspector.ts';
@@ -123,6 +124,21 @@ test('a restart ends although a new revision is held, and leaves no pod in a Dep
 
   expect(world.status).toMatchObject({ reason: 'ScaledToZero', restart: undefined });
   expect([...world.sets.values()].flatMap(({ pods }) => pods)).toEqual([]);
+});
+
+test('an obstacle that appears during a restart is announced once, and the restart goes on', () => {
+  const inspector = new Inspector({});
+  const { world } = inspector;
+  inspector.wait(3);
+  apply(inspector, { kind: 'command', action: 'restart', force: false, isLate: false });
+  world.obstacle = fail('RouteUnusable', '');
+
+  const reasons = Array.from({ length: 15 }, () => {
+    world.elapse();
+    return world.reconcile().decision.events.map(({ reason }) => reason);
+  });
+
+  expect(reasons.flat()).toEqual(['RouteUnusable', 'Restarted']);
 });
 
 test('a hold names a rollback target that fails before evidence that is missing', () => {

@@ -16,6 +16,8 @@ export function checkDecision(seen: Observation, { status, events }: Decision, n
   checkCommands(seen, status);
   checkVerdicts(seen, status, now);
   checkStart(seen, status);
+  checkShare(seen, status);
+  checkGateway(seen, status, now);
   const [before, after] = [seen.status.attempt, status.attempt];
   if (before && after?.step && after.step.number > (before.step?.number ?? 0)) checkStep(seen, status);
 }
@@ -87,6 +89,31 @@ function checkStart({ status: before, workload, commands }: Observation, { attem
     'a rejected revision stays out',
   );
   assert(workload!.replicas > 0, 'no attempt starts without pods of stable');
+}
+
+function checkShare(seen: Observation, { attempt, stable, weight }: Status): void {
+  if (attempt?.stage !== 'Shifting' || attempt.contestedAt !== undefined) return;
+  const whole = Math.min(readyPods(seen, stable!), seen.workload!.replicas);
+  const bearable = whole === 0 ? 100 : (100 * readyPods(seen, attempt.candidate)) / whole;
+  assert(weight <= bearable, "the candidate's pods can carry its share");
+  if (weight >= seen.status.weight || whole === 0) return;
+  assert(weight > bearable - 0.1, 'stable takes no more than the candidate cannot carry');
+}
+
+function checkGateway({ status: before, traffic }: Observation, after: Status, now: number): void {
+  const [from, to] = [before.attempt, after.attempt];
+  if (from?.stage === 'Probing' && to?.stage === 'Shifting' && !to.order && !to.returning) {
+    const isPinned = traffic.applied?.pin === after.stable!.podHash && traffic.acknowledgedAt !== undefined;
+    assert(isPinned, "the gate opens only behind the Service's pin");
+  }
+  if (now >= traffic.lagsUntil || !from) return;
+  const tookStep = (to?.step?.number ?? 0) > (from.step?.number ?? 0);
+  assert(
+    !tookStep && after.weight <= before.weight,
+    'no traffic moves to pods that the gateway may not know',
+  );
+  const mayBeRouted = from.stage === 'Withdrawing' && traffic.applied !== undefined;
+  assert(!mayBeRouted || to?.stage === 'Withdrawing', 'no drain begins while the gateway may lag');
 }
 
 function checkStep(seen: Observation, status: Status): void {

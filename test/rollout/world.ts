@@ -67,6 +67,9 @@ export class World implements Objects {
   gone = false;
   hasSessions = false;
   gatewayLag = 1;
+  /** The controller's word on the last outage of the API server. */
+  lagsUntil = -Infinity;
+  obstacle: Observation['obstacle'];
   commands: Delivery[] = [];
   readonly troubles = new Set<Trouble>();
   /** The revisions that have ever passed a round of probes. */
@@ -263,11 +266,12 @@ export class World implements Objects {
         mountsLiveConfig: false,
         running: only && { podHash: podHash!, home: podHash!, hash: only.hash, version: only.hash },
       },
-      obstacle: undefined,
+      obstacle: this.obstacle,
       routing: { rule: 0, service: 'app', port: 80 },
       traffic: {
         applied: this.#cached('written'),
         acknowledgedAt: this.#acknowledgedAt,
+        lagsUntil: this.lagsUntil,
         revertedAt: this.#reverts.times,
       },
       interchange: !this.hasSessions

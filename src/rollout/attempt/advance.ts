@@ -6,7 +6,7 @@ import { contestOf, yieldedAt } from '../contest.ts';
 import { beginCutover } from '../cutover.ts';
 import { candidateFault, firstCause, firstUnproven, judge, type Judgement } from '../gate.ts';
 import { commandLine, namesNow } from '../hints.ts';
-import { isScaledToZero, type Observation } from '../observation.ts';
+import { isScaledToZero, servingPods, type Observation } from '../observation.ts';
 import { amend, blocks, earliest, type Outcome, type Trial } from '../outcome.ts';
 import { withTimeline } from '../timeline.ts';
 import { awaitsSamplesOnly } from './approval.ts';
@@ -36,7 +36,7 @@ export function advance(seen: Observation, before: Trial, now: number): Outcome 
   if (cause) return rollBack(seen, amend(trial, { failure }), cause, now);
 
   const outcome = goOn(seen, trial, judgement, now);
-  const due = [settledAt(trial), yieldedAt(attempt) ?? 0].filter((time) => time > now);
+  const due = [settledAt(seen, trial), yieldedAt(attempt) ?? 0].filter((time) => time > now);
   return { ...outcome, wakeAt: earliest(outcome.wakeAt, deadline, ...due) };
 }
 
@@ -57,7 +57,7 @@ function blockerOf(seen: Observation, trial: Trial): Cause | undefined {
   const { attempt } = trial;
   if (attempt.paused) return { reason: 'Paused', message: `Paused. Run: ${commandLine(seen, 'resume')}` };
   if (seen.obstacle) return seen.obstacle;
-  if (attempt.step && attempt.servingSince === undefined) {
+  if (attempt.step && servingPods(seen, attempt.candidate) === 0) {
     return { reason: 'CandidateNotReady', message: `${label(attempt.candidate)} has no ready pod.` };
   }
   // A way back that has failed is more urgent than evidence that is missing.

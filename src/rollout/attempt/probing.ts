@@ -20,7 +20,7 @@ export function probe(seen: Observation, trial: Trial, now: number): Outcome {
     return proceed(trial, { reason: 'NotEvaluated', message });
   }
   // Without the Service's pin, an open gate would let users' requests in.
-  if (acknowledgedAt(seen, trial) === undefined) return proceed(trial, awaitingGateway);
+  if (acknowledgedAt(seen, trial, now) === undefined) return proceed(trial, awaitingGateway);
   return announce(
     { ...enter(limitSplit(trial, interchange), 'Shifting', now), decision: undefined },
     'Probing',

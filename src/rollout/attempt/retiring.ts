@@ -6,7 +6,7 @@ import { standingRejection } from '../history.ts';
 import { viewOf, type Observation } from '../observation.ts';
 import { earliest, enter, report, type Note, type Outcome, type Trial } from '../outcome.ts';
 import { timing } from '../timing.ts';
-import { acknowledgedAt, loserOf } from '../traffic.ts';
+import { acknowledgedAt, caughtUpAt, loserOf } from '../traffic.ts';
 
 /** Pods outlive their traffic: route write, acknowledgement, drain, scale down, and only then the user's own route. */
 export function retire(seen: Observation, trial: Trial, now: number): Outcome {
@@ -23,7 +23,7 @@ export function retire(seen: Observation, trial: Trial, now: number): Outcome {
   const hasPods =
     stage === 'Restoring' && !seen.spec.backends && viewOf(seen, loserOf(trial)).pods.length > 0;
   const doneAt = hasPods ? Infinity : settledAt;
-  const giveUpAt = since + timing.patience;
+  const giveUpAt = Math.max(since + timing.patience, caughtUpAt(seen));
   if (now < Math.min(doneAt, giveUpAt)) return retiring(seen, trial, earliest(doneAt, giveUpAt));
 
   const silent: Note = {
@@ -43,7 +43,8 @@ export function retire(seen: Observation, trial: Trial, now: number): Outcome {
 function routeSettledAt(seen: Observation, trial: Trial, now: number): number {
   // A route that is gone, or never carried a split, has nothing to acknowledge.
   if (!seen.traffic.applied || !trial.attempt.step) return now;
-  return yieldedAt(trial.attempt) ?? (acknowledgedAt(seen, trial) ?? Infinity) + timing.settle;
+  const servedAt = yieldedAt(trial.attempt) ?? (acknowledgedAt(seen, trial, now) ?? Infinity) + timing.settle;
+  return Math.max(servedAt, caughtUpAt(seen));
 }
 
 export function drainTime({ attempt }: Trial): number {

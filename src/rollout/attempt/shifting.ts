@@ -1,7 +1,7 @@
 import { toMillis } from '../../api/duration.ts';
 import { label } from '../../api/revision.ts';
 import type { Analysis } from '../../health/index.ts';
-import { scaleFor } from '../capacity.ts';
+import { scaleFor, shortfall } from '../capacity.ts';
 import { stepsOf } from '../cutover.ts';
 import { firstUnproven } from '../gate.ts';
 import { servingPods, type Observation } from '../observation.ts';
@@ -13,6 +13,8 @@ import { proceed, promote } from './decisions.ts';
 
 /** Takes the next step, or promotes, once the evidence, the approval and the pods for it are there. */
 export function shift(seen: Observation, trial: Trial, analysis: Analysis | undefined, now: number): Outcome {
+  const short = shortfall(seen, trial, now);
+  if (short) return proceed(trial, short);
   const onApproval = moveOnApproval(trial, now);
   const move = onApproval ?? moveOnEvidence(trial, analysis, now);
   if (move.kind === 'stay') {
@@ -24,7 +26,7 @@ export function shift(seen: Observation, trial: Trial, analysis: Analysis | unde
   if (unproven) return proceed(trial, unproven);
 
   const weight = move.kind === 'raise' ? Math.round(move.weight * 10) / 10 : 100;
-  const { scaled, awaited = awaitedTraffic(seen, trial) } = scaleFor(weight, seen, trial, now);
+  const { scaled, awaited = awaitedTraffic(seen, trial, now) } = scaleFor(weight, seen, trial, now);
   if (needsApproval(trial, move, onApproval !== undefined)) return askForApproval(seen, scaled, move);
   if (awaited) return proceed(scaled, awaited);
   return move.kind === 'raise' ? raise(scaled, weight, now) : promote(seen, scaled, now);
@@ -47,14 +49,14 @@ function moveOnEvidence({ attempt, survey }: Trial, analysis: Analysis | undefin
   });
 }
 
-function awaitedTraffic(seen: Observation, trial: Trial): Note | undefined {
+function awaitedTraffic(seen: Observation, trial: Trial, now: number): Note | undefined {
   if (servingPods(seen, trial.stable) === 0) {
     return {
       reason: 'AwaitingPods',
       message: `Waiting for the Service of ${label(trial.stable)} to list its pods.`,
     };
   }
-  return acknowledgedAt(seen, trial) === undefined ? awaitingGateway : undefined;
+  return acknowledgedAt(seen, trial, now) === undefined ? awaitingGateway : undefined;
 }
 
 function raise(trial: Trial, weight: number, now: number): Outcome {

@@ -62,7 +62,7 @@ function endWatch(seen: Observation, trial: Trial, now: number): Outcome {
     const cause = { reason: 'CandidateNotReady', message: 'It has no ready pod.' } as const;
     return rollBack(seen, trial, cause, now);
   }
-  const drainedAt = (acknowledgedAt(seen, trial) ?? Infinity) + drainTime(trial);
+  const drainedAt = (acknowledgedAt(seen, trial, now) ?? Infinity) + drainTime(trial);
   const { previous } = trial.attempt;
   const remembered = previous ? remember(trial, previous, { rolledBack: false }) : trial;
   const ended = amend(remembered, { targetProbedAt: undefined });

@@ -63,7 +63,7 @@ export class SimulatedRelease {
       workload,
       obstacle: undefined,
       routing: { rule: 0, service: 'server', port: 80 },
-      traffic: { applied: untouched, acknowledgedAt: origin, revertedAt: [] },
+      traffic: { applied: untouched, acknowledgedAt: origin, lagsUntil: -Infinity, revertedAt: [] },
       interchange: { kind: 'all' },
       revisions: {},
       survey: { verdict: fine, survey },
@@ -115,7 +115,8 @@ export class SimulatedRelease {
       decision = decide(this.#seen, now);
       const { status, desired } = decision;
       const isApplied = isDeepStrictEqual(desired.traffic, this.#seen.traffic.applied);
-      if (!isApplied) this.#seen.traffic = { applied: desired.traffic, acknowledgedAt: now, revertedAt: [] };
+      if (!isApplied)
+        this.#seen.traffic = { ...this.#seen.traffic, applied: desired.traffic, acknowledgedAt: now };
       this.#seen.status = { ...status, unstored: undefined };
     } while (decision.events.length > 0);
     this.#wakeAt = decision.wakeAt;
