@@ -78,9 +78,11 @@ export class Api {
   /** Yields the changes to a collection since `resourceVersion`, until the stream ends. */
   async *watch<T>(path: string, resourceVersion: string): AsyncGenerator<WatchEvent<T>> {
     const input = await this.#send('GET', `${path}?watch=true&resourceVersion=${resourceVersion}`);
+    const lines = createInterface({ input });
     try {
-      for await (const line of createInterface({ input })) yield JSON.parse(line) as WatchEvent<T>;
+      for await (const line of lines) yield JSON.parse(line) as WatchEvent<T>;
     } finally {
+      lines.close();
       input.on('error', () => undefined).destroy();
     }
   }
