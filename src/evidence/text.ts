@@ -12,11 +12,15 @@ export function printable(text: string, maxLength = 300): string {
   return `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`;
 }
 
+/** As JSON's escapes, one for each UTF-16 unit. */
+export function toJsonEscapes(text: string): string {
+  return text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** JSON that is safe to print: `JSON.stringify` leaves some characters as they are that a terminal would obey. */
 export function toPrintableJson(value: unknown, indent?: number): string {
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value, null, indent).replace(unprintable, (character) =>
-    character === '\n' ? character : character.replace(/[^]/g, escape),
+    character === '\n' ? character : toJsonEscapes(character),
   );
 }
 

@@ -1,6 +1,7 @@
 import { obstacleOf } from '../rules/judge.ts';
-import { header, replyOf } from '../wire/exchange.ts';
+import { header } from '../wire/exchange.ts';
 import type { Answer, Exchange, WireRequest, WireResponse } from '../wire/exchange.ts';
+import { isSuspended, pollingVersion } from '../wire/resume.ts';
 
 interface Suspension {
   readonly request: WireRequest;
@@ -43,8 +44,8 @@ export class SuspendedStreams {
   }
 
   #settle(request: WireRequest, answer: Answer, lastEventId: string | undefined): void {
-    const mayPoll = header(request.headers, 'mcp-protocol-version') === '2025-11-25' && lastEventId;
-    if (!mayPoll || answer.kind !== 'stream' || answer.trouble || answer.leftOpen || replyOf(answer)) {
+    const mayPoll = header(request.headers, 'mcp-protocol-version') === pollingVersion && lastEventId;
+    if (!mayPoll || !isSuspended(answer)) {
       this.#onExchange({ request, answer });
       return;
     }

@@ -3,10 +3,10 @@ import { header, replyOf, type Answer, type Exchange, type Trouble, type WireRes
 import { roundEnded, send, timedOut, type Sending } from './send.ts';
 
 /** The one version whose servers may hang up before the reply, and expect their client to come back for it. */
-const pollingVersion = '2025-11-25';
+export const pollingVersion = '2025-11-25';
 const shortestPauseMs = 50;
 
-function isSuspended(answer: Answer): answer is WireResponse {
+export function isSuspended(answer: Answer): answer is WireResponse {
   return answer.kind === 'stream' && !answer.trouble && !answer.leftOpen && !replyOf(answer);
 }
 

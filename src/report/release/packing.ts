@@ -1,5 +1,6 @@
 import type { Evidence } from '../../api/evidence.ts';
 import { isObject, parseJson, type JsonObject } from '../../evidence/json.ts';
+import { toJsonEscapes } from '../../evidence/text.ts';
 
 type Reports = Evidence['spec']['reports'];
 
@@ -13,10 +14,7 @@ const fragileJson = /\\ud[89a-f]|"<<":/;
 /** The report itself, or, if it would not survive storage, its JSON as text that does. */
 export function packReport(report: JsonObject): JsonObject {
   const json = JSON.stringify(report);
-  const packed = json.replace(
-    fragileCharacters,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const packed = json.replace(fragileCharacters, toJsonEscapes);
   return packed === json && !fragileJson.test(json) ? report : { packed };
 }
 
