@@ -5,7 +5,7 @@ import { RouteWatch } from '../reaction/route-watch.ts';
 import { onGround, scrapeSeconds, type Ground } from './ground.ts';
 import { judged, progress, type Part, type Recorder } from './part.ts';
 import { prefillRouteStatus } from './route-status.ts';
-import { Fleet, requestsPerSecond } from './scale/fleet.ts';
+import { Fleet, requestsPerSecond, type Rollback } from './scale/fleet.ts';
 import { sumOf, usageOf } from './usage.ts';
 
 const fullSize = 1000;
@@ -74,17 +74,20 @@ async function measure(ground: Ground, fleet: Fleet, size: number, record: Recor
   const restartSeconds = await restart(ground, fleet);
   named(judged('from a restart to a rewritten route (s)', restartSeconds, 10, isFull));
 
-  const delays = await rollBack(fleet, fleet.attempts, gaps.steady);
-  const storm = isFull ? await rollBack(fleet, stormShare * fleet.attempts, gaps.storm) : [];
+  const steady = await rollBack(fleet, fleet.attempts, gaps.steady);
+  const [delays, writes] = [steady.map(delayOf), steady.map(({ sentAt, acceptedAt }) => acceptedAt - sentAt)];
+  const storm = isFull ? (await rollBack(fleet, stormShare * fleet.attempts, gaps.storm)).map(delayOf) : [];
   const peakMiB = Math.max(peakBefore, usageOf(controller.pid).peakMiB);
   named(
     judged('rollback command to rewritten route, p99 (ms)', p99(delays), 100, isFull),
     reported('rollback command to rewritten route, median (ms)', median(delays)),
     reported('rollback command to rewritten route, slowest (ms)', Math.max(...delays)),
+    reported("the command's own write, p99 (ms)", p99(writes)),
+    reported("the command's own write, median (ms)", median(writes)),
     ...(isFull
       ? [
-          reported('the same in a storm, median (ms)', median(storm)),
-          reported('the same in a storm, slowest (ms)', Math.max(...storm)),
+          reported('rollback in a storm, median (ms)', median(storm)),
+          reported('rollback in a storm, slowest (ms)', Math.max(...storm)),
         ]
       : []),
     judged('peak resident MiB', peakMiB, 300, isFull),
@@ -129,15 +132,19 @@ async function restart({ lab }: Ground, fleet: Fleet): Promise<number> {
 }
 
 /** An idle release takes the place of each one, so that as many stay in an attempt. */
-async function rollBack(fleet: Fleet, count: number, gap: number): Promise<number[]> {
-  const delays: number[] = [];
+async function rollBack(fleet: Fleet, count: number, gap: number): Promise<Rollback[]> {
+  const rollbacks: Rollback[] = [];
   for (let left = count; left > 0; left--) {
-    const { sentAt, rewrittenAt } = await fleet.rollBack();
-    delays.push(rewrittenAt - sentAt);
+    rollbacks.push(await fleet.rollBack());
     await fleet.startAttempt();
     await sleep(gap);
   }
-  return delays;
+  progress(`Rollbacks, ms: ${rollbacks.map(delayOf).join(' ')}`);
+  return rollbacks;
+}
+
+function delayOf({ sentAt, rewrittenAt }: Rollback): number {
+  return rewrittenAt - sentAt;
 }
 
 function growth(small: Stage, large: Stage, isFull: boolean): Row[] {

@@ -14,6 +14,14 @@ export const requestsPerSecond = 2;
 const strangersPerRelease = 10;
 const commandCause = causes.find(({ name }) => name === 'command')!;
 
+/** Epoch milliseconds. */
+export interface Rollback {
+  sentAt: number;
+  /** When the API server had answered the command's own write. */
+  acceptedAt: number;
+  rewrittenAt: number;
+}
+
 /** Releases of which a tenth are in an attempt. */
 export class Fleet {
   readonly #ground: Ground;
@@ -70,13 +78,14 @@ export class Fleet {
   }
 
   /** Commands a rollback of the oldest attempt, and gives the time when its route was rewritten. */
-  async rollBack(meanwhile?: () => Promise<void>): Promise<{ sentAt: number; rewrittenAt: number }> {
+  async rollBack(meanwhile?: () => Promise<void>): Promise<Rollback> {
     const ground = this.#ground;
     const [name, load] = [...this.#attempts][0]!;
     const before = ground.statusOf(name)!;
     assert.ok(isTrial(before) && before.weight > 0, `${name.name} has left its attempt: ${before.message}`);
     const candidate = serviceName(name.name, before.attempt.candidate.podHash, 'users');
     const sentAt = await (await commandCause.provoke(ground.app(name), before))();
+    const acceptedAt = Date.now();
     await meanwhile?.();
     const rewrittenAt = await ground.until('the route to be rewritten', () =>
       this.#routes.droppedAt(candidate),
@@ -91,7 +100,7 @@ export class Fleet {
     assert.ok(rewrittenAt >= sentAt, `${name.name} was rolled back before its command`);
     this.#attempts.delete(name);
     await load.stop();
-    return { sentAt, rewrittenAt };
+    return { sentAt, acceptedAt, rewrittenAt };
   }
 
   async stop(): Promise<void> {
