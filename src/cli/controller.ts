@@ -60,7 +60,7 @@ export function register(program: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   // With memory to spare, V8 would let the heap grow to four times what is live.
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=30');
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
   const stop = interruption();
   setMaxListeners(0, stop);
   const [{ default: pino }, { Controller }] = await Promise.all([

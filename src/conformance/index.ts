@@ -12,3 +12,4 @@ export { accessFrom, type Access } from './access/access.ts';
 export type { Credential } from './access/credential.ts';
 export { interchangeOf, type Interchange } from './sessions.ts';
 export { GateRunner, type RunnerOptions } from './worker/runner.ts';
+export { unpack, type PackedResult } from './worker/packed.ts';

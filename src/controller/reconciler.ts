@@ -1,12 +1,10 @@
 import type { Logger } from 'pino';
-import { z } from 'zod';
 import { finalizer } from '../api/names.ts';
 import type { Status } from '../api/release-status.ts';
-import { releaseSchema } from '../api/release.ts';
+import { unpack } from '../conformance/index.ts';
 import { messageOf } from '../evidence/text.ts';
 import { ApiError, hasStatus } from '../kube/client.ts';
 import { keyOf } from '../kube/resource.ts';
-import { initialStatus } from '../rollout/adoption.ts';
 import { decide, type Decision } from '../rollout/decide.ts';
 import { earliest } from '../rollout/outcome.ts';
 import { act } from './act.ts';
@@ -22,8 +20,8 @@ import type { Notifier } from './notifications/notifier.ts';
 import { kinds, type ReleaseObject } from './objects.ts';
 import { observe } from './observe.ts';
 import { findObstacle } from './obstacles.ts';
+import { parseRelease } from './parse-release.ts';
 import { Reverts } from './reverts.ts';
-import { reportOf } from './sensors/probes.ts';
 import { Senses, type Instruments } from './sensors/senses.ts';
 import { takeSnapshot, type ParsedRelease, type Snapshot } from './snapshot.ts';
 import { StatusWriter, type SumTurns } from './status-writer.ts';
@@ -81,7 +79,7 @@ export class Reconciler {
       return Date.now();
     }
     try {
-      const parsed = this.#parsed?.release === release ? this.#parsed : parse(release);
+      const parsed = this.#parsed?.release === release ? this.#parsed : parseRelease(release);
       this.#parsed = parsed.status.attempt && parsed;
       const wakeAt = await this.#step(parsed);
       this.#lastRefusal = undefined;
@@ -129,7 +127,7 @@ export class Reconciler {
       this.#publish(after, decision, parsed.status);
       this.#archive.file(status, (digest) => {
         const probe = probes.find(({ evidenceDigest }) => evidenceDigest === digest);
-        return probe && reportOf(probe);
+        return probe && unpack(probe);
       });
       this.#senses.direct(takeSnapshot(cluster, after, allowedUrls), decision.desired.probes);
     }
@@ -164,11 +162,4 @@ export class Reconciler {
     this.#lastRefusal = error.message;
     this.#around.events.record(release, { reason: 'ApiRequestFailed', message: error.message });
   }
-}
-
-function parse(release: ReleaseObject): ParsedRelease {
-  const { data, error } = releaseSchema.safeParse(release);
-  if (error)
-    throw new Error(`This version cannot read the release, and leaves it alone: ${z.prettifyError(error)}`);
-  return { release, spec: data.spec, status: data.status ?? initialStatus() };
 }

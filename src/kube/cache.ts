@@ -218,7 +218,9 @@ export class Cache<T extends KubeObject> extends Store<T> {
 
   #slim(object: T): T {
     const { managedFields = [], ...metadata } = object.metadata;
-    const slimmed = this.#options.slim?.({ ...object, metadata }) ?? { ...object, metadata };
+    const whole = { ...object, metadata };
+    // V8 gives each object that was spread together a shape of its own. Parsed ones share theirs, at half the size.
+    const slimmed = JSON.parse(JSON.stringify(this.#options.slim?.(whole) ?? whole)) as T;
     const ours = managedFields.findIndex(
       ({ manager, subresource }) => manager === fieldManager && !subresource,
     );

@@ -5,7 +5,8 @@ import { at } from '../../evidence/json.ts';
 import { runGate } from '../gate.ts';
 import type { GlanceOptions } from '../glance.ts';
 import { defaultLimits } from '../limits.ts';
-import type { GateOptions, GateResult } from '../options.ts';
+import type { GateOptions } from '../options.ts';
+import { pack, type PackedResult } from './packed.ts';
 import type { Order, Report, Task } from './thread.ts';
 
 export interface RunnerOptions {
@@ -52,10 +53,10 @@ export class GateRunner {
   }
 
   /** As `runGate`. A round whose thread dies is `unknown`. */
-  async run({ signal, ...options }: GateOptions): Promise<GateResult> {
-    const result = (await this.#perform({ kind: 'gate', options }, signal)) as GateResult | undefined;
+  async run({ signal, ...options }: GateOptions): Promise<PackedResult> {
+    const result = (await this.#perform({ kind: 'gate', options }, signal)) as PackedResult | undefined;
     // A round that is aborted from the start sends nothing, and gives the evidence of an unfinished one.
-    return result ?? runGate({ ...options, signal: AbortSignal.abort() });
+    return result ?? pack(await runGate({ ...options, signal: AbortSignal.abort() }));
   }
 
   async glance({ signal, ...options }: GlanceOptions): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { messageOf } from '../../evidence/text.ts';
 import { runGate } from '../gate.ts';
 import { glance, type GlanceOptions } from '../glance.ts';
 import type { GateOptions } from '../options.ts';
+import { pack } from './packed.ts';
 
 /** The inside of a worker thread. Rounds mostly wait, so one thread runs many at once. */
 
@@ -19,7 +20,9 @@ async function run(id: number, { kind, options }: Task): Promise<Report> {
     const { signal } = round;
     return {
       id,
-      result: await (kind === 'gate' ? runGate({ ...options, signal }) : glance({ ...options, signal })),
+      result: await (kind === 'gate'
+        ? runGate({ ...options, signal }).then(pack)
+        : glance({ ...options, signal })),
     };
   } catch (error) {
     return { id, error: messageOf(error) };

@@ -1,4 +1,4 @@
-import type { GateResult } from '../../conformance/index.ts';
+import type { PackedResult } from '../../conformance/index.ts';
 import type { DeclaredCall, Ledger } from '../../health/index.ts';
 
 /** Longer than a block of samples ever stays open. */
@@ -10,12 +10,12 @@ export class CallLog implements Ledger {
   calls: readonly DeclaredCall[] = [];
 
   /** Runs a round of probes. Until it has ended, each of its tools may have been called at any moment. */
-  async record(tools: readonly string[], round: () => Promise<GateResult>): Promise<GateResult> {
+  async record(tools: readonly string[], round: () => Promise<PackedResult>): Promise<PackedResult> {
     const start = Date.now();
     const open: DeclaredCall[] = tools.map((tool) => ({ tool, start, end: Infinity, succeeded: false }));
     this.since = Math.max(this.since, start - retention);
     this.calls = [...this.calls.filter(({ end }) => end >= this.since), ...open];
-    let result: GateResult | undefined;
+    let result: PackedResult | undefined;
     try {
       return (result = await round());
     } finally {

@@ -5,7 +5,7 @@ import {
   type Access,
   type Endpoint,
   type GateOptions,
-  type GateResult,
+  type PackedResult,
   type GateRunner,
   type GlanceOptions,
   type Interchange,
@@ -39,7 +39,7 @@ export class Prober {
     this.#kit = kit;
   }
 
-  async runGate(release: Snapshot, { origin, via = [], ...options }: GateOptions): Promise<GateResult> {
+  async runGate(release: Snapshot, { origin, via = [], ...options }: GateOptions): Promise<PackedResult> {
     const { runner, sdkAdapters } = this.#kit;
     const access = await this.#access(release);
     const stableHash = options.baseline && release.status.stable?.podHash;

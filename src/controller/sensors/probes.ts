@@ -1,7 +1,7 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { reasons } from '../../api/reasons/index.ts';
+import type { Spec } from '../../api/release-spec.ts';
 import { unknown } from '../../api/verdict.ts';
-import type { Contract, Endpoint, GateEvidence, GateOptions, GateResult } from '../../conformance/index.ts';
+import type { Contract, Endpoint, GateOptions, PackedResult } from '../../conformance/index.ts';
 import type { StreamTiming } from '../../health/index.ts';
 import type { ProbeOrder } from '../../rollout/desired.ts';
 import type { Probe } from '../../rollout/observation.ts';
@@ -17,9 +17,7 @@ import type { Prober } from './prober.ts';
 import { backOff, type Job } from './sensor.ts';
 import { turnFor } from './turns.ts';
 
-export interface ProbeResult extends Probe {
-  /** Its evidence, which `reportOf` unpacks. Each release keeps one, and few are ever read. */
-  packed: Uint8Array;
+export interface ProbeResult extends Probe, Pick<PackedResult, 'packed'> {
   streams: StreamTiming[];
   /** From the round that `passed` is about. */
   contract: Contract | undefined;
@@ -41,13 +39,13 @@ export interface ProbeContext {
 /** All attempts together repeat at most this many passed rounds a second, so that first rounds never starve. */
 const repeatsPerSecond = 4;
 
-export function reportOf({ packed }: ProbeResult): GateEvidence {
-  // We packed it ourselves.
-  return JSON.parse(inflateRawSync(packed).toString()) as GateEvidence;
-}
+/** A spec is never changed, only replaced, and each reconcile asks several times. */
+const settingsDigests = new WeakMap<Spec, string>();
 
 export function probeSubject(podHash: string, { spec }: Snapshot): string {
-  return `${podHash} ${probeSettingsDigest(spec)}`;
+  const settings = settingsDigests.get(spec) ?? probeSettingsDigest(spec);
+  settingsDigests.set(spec, settings);
+  return `${podHash} ${settings}`;
 }
 
 export function probeJob(
@@ -58,7 +56,7 @@ export function probeJob(
   const { podHash } = order.revision;
   const origin = originOf(snapshot, podHash);
   const { attempt, stable } = snapshot.status;
-  const round = (signal: AbortSignal, pod: Endpoint): Promise<GateResult> =>
+  const round = (signal: AbortSignal, pod: Endpoint): Promise<PackedResult> =>
     order.against
       ? probeCandidate(snapshot, order, context, { origin: pod, signal })
       : confirmed(() => context.prober.runGate(snapshot, { ...settingsOf(snapshot), origin: pod, signal }));
@@ -109,7 +107,7 @@ async function probeCandidate(
   { revision, against, isNew }: ProbeOrder,
   { baseline, isRouted, calls, prober }: ProbeContext,
   { origin, signal }: Pick<GateOptions, 'origin' | 'signal'>,
-): Promise<GateResult> {
+): Promise<PackedResult> {
   const { attempt } = snapshot.status;
   const hopsTo = (podHash: string): Endpoint[] =>
     attempt && isRouted ? hopEndpoints(snapshot, attempt, podHash) : [];
@@ -134,45 +132,40 @@ async function probeCandidate(
 }
 
 /** A pod that is stopped in mid-round can look broken, so a failure counts only if the next round fails too. */
-async function confirmed(run: () => Promise<GateResult>): Promise<GateResult> {
+async function confirmed(run: () => Promise<PackedResult>): Promise<PackedResult> {
   const result = await run();
   return hasFailed(result) || result.proxy?.outcome === 'fail' ? run() : result;
 }
 
-function hasFailed({ conformance, sdk }: GateResult): boolean {
+function hasFailed({ conformance, sdk }: PackedResult): boolean {
   return conformance.outcome === 'fail' || sdk.outcome === 'fail';
 }
 
 function conclude(
-  result: GateResult,
+  result: PackedResult,
   latest: ProbeResult | null | undefined,
   round: Pick<ProbeResult, 'at' | 'url' | 'comparedWithStable'>,
 ): ProbeResult {
-  const { conformance, sdk, proxy, evidence, evidenceDigest, descriptorDigest } = result;
-  // Copied, as zlib returns a view of a larger buffer.
-  const packed = new Uint8Array(deflateRawSync(JSON.stringify(evidence), { level: 1 }));
-  const verdicts = {
-    ...round,
+  const { conformance, sdk, proxy, packed, evidenceDigest, descriptorDigest } = result;
+  const hasPassed =
+    conformance.outcome === 'pass' && sdk.outcome === 'pass' && descriptorDigest !== undefined;
+  // Only a failure withdraws an earlier pass.
+  const earlier = hasFailed(result) ? undefined : latest?.passed;
+  return {
     conformance,
     sdk,
     proxy,
     packed,
-    streams: streamsOf(evidence),
+    streams: streamsOf(result),
     evidenceDigest,
-  };
-  if (conformance.outcome === 'pass' && sdk.outcome === 'pass' && descriptorDigest !== undefined) {
-    return { ...verdicts, passed: { at: round.at, descriptorDigest }, contract: result.contract };
-  }
-  // Only a failure withdraws an earlier pass.
-  return {
-    ...verdicts,
-    passed: hasFailed(result) ? undefined : latest?.passed,
-    contract: latest?.contract ?? result.contract,
+    passed: hasPassed ? { at: round.at, descriptorDigest } : earlier,
+    contract: hasPassed ? result.contract : (latest?.contract ?? result.contract),
+    ...round,
   };
 }
 
-function streamsOf({ cases }: GateEvidence): StreamTiming[] {
-  return cases.flatMap(({ name, subject, version, stream }) =>
+function streamsOf({ streamed }: PackedResult): StreamTiming[] {
+  return streamed.flatMap(({ name, subject, version, stream }) =>
     stream
       ? { ...stream, probe: [name, subject, version].join(), isDeclaredCall: name === 'golden-declared-call' }
       : [],
