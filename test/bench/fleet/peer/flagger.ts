@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { flags } from '../../../lab/components/component.ts';
 import { inheritedEnv, launch, run, terminate } from '../../../lab/process.ts';
@@ -21,6 +23,7 @@ export interface FlaggerFiles {
 
 export interface Flagger {
   pid: number | undefined;
+  url: string;
   at(name: string, pace: Pace): Contender;
 }
 
@@ -63,17 +66,29 @@ export async function withFlagger(
     'metrics-server': lab.env.prometheus,
     'log-level': 'info',
     // It has no flag for the address of its metrics server.
-    port: 0,
+    port: await freePort(),
   };
   const log = join(lab.dir, 'flagger.log');
   const process = await launch([files.binary, ...flags(settings)], inheritedEnv(), log);
   void process.exited.then((code) => ground.abandon(`Flagger exited with ${code}; see ${log}`));
   const statusOf = ground.follow<CanaryStatus>(`/apis/${flaggerApi}/canaries`);
   try {
-    await measure({ pid: process.child.pid, at: (name, pace) => contender(ground, statusOf, name, pace) });
+    await measure({
+      pid: process.child.pid,
+      url: `http://127.0.0.1:${settings.port}`,
+      at: (name, pace) => contender(ground, statusOf, name, pace),
+    });
   } finally {
     await terminate(process, 'SIGKILL', 0);
   }
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
 }
 
 function contender(ground: Ground, statusOf: Statuses<CanaryStatus>, name: string, pace: Pace): Contender {

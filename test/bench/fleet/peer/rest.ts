@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timing } from '../../../../src/rollout/timing.ts';
+import { read } from '../../../lab/components/component.ts';
 import { reported, setting, type Row } from '../../benchmark.ts';
-import { fleetName, type Ground, type Name } from '../ground.ts';
+import { fleetName, scrapeSeconds, type Ground, type Name } from '../ground.ts';
 import { judged, progress, range } from '../part.ts';
 import { prefillRouteStatus } from '../route-status.ts';
 import { sumOf, usageOf } from '../usage.ts';
@@ -43,6 +44,8 @@ export async function atRest(ground: Ground, flagger: Flagger | undefined): Prom
     costOf(ground, account, ground.lab.controller.pid, seconds),
     costOf(ground, account, standby.pid, seconds),
     flagger && costOf(ground, flaggerAccount, flagger.pid, seconds),
+    // Both charts ask to be scraped, and the lab's Prometheus knows only our leader.
+    scrape([standby.url, flagger?.url ?? []].flat(), seconds),
   ]);
   // The replicas share an account, so either count of requests is that of both.
   const own = {
@@ -68,6 +71,12 @@ export async function atRest(ground: Ground, flagger: Flagger | undefined): Prom
     reported(`${size} at rest, CPU (millicores), the leader alone`, leader.cpu),
     reported(`${size} at rest, resident MiB, the leader alone`, leader.memory),
   ];
+}
+
+async function scrape(urls: string[], seconds: number): Promise<void> {
+  for (let left = seconds; left >= scrapeSeconds; left -= scrapeSeconds) {
+    await Promise.all([sleep(scrapeSeconds * 1000), ...urls.map((url) => read(`${url}/metrics`))]);
+  }
 }
 
 /** The API server counts requests by FlowSchema, so one for each account counts both alike. */
