@@ -20,6 +20,18 @@ test('an urgent job does not wait for a run that is stuck in a queue', async () 
   expect(sensor.latest('stable')).toBe('probed');
 });
 
+test('a run leaves its queue once its job needs no turn', async () => {
+  const { sensor } = sensing();
+  const job = { subject: 'stable', run: async () => 'probed', pause: () => undefined };
+  const never: Turn = () => new Promise(() => undefined);
+  sensor.assign({ ...job, turn: () => never });
+  await vi.advanceTimersByTimeAsync(1);
+  expect(sensor.latest('stable')).toBeUndefined();
+  sensor.assign({ ...job, turn: () => undefined });
+  await vi.advanceTimersByTimeAsync(1);
+  expect(sensor.latest('stable')).toBe('probed');
+});
+
 test('a new result is told at once, and the same one only now and then', async () => {
   const { sensor, listener } = sensing();
   let result = 'quiet';

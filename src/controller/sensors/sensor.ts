@@ -30,6 +30,7 @@ export class Sensor<T> {
   #job: Job<T> | undefined;
   #latest: T | undefined;
   #running: AbortController | undefined;
+  #isQueued = false;
   #timer: NodeJS.Timeout | undefined;
   #endedAt = 0;
   #toldAt = 0;
@@ -47,9 +48,10 @@ export class Sensor<T> {
   assign(job: Job<T> | undefined): void {
     const before = this.#job;
     if (job?.subject !== before?.subject) this.stop();
-    if (job?.isUrgent && !before?.isUrgent) {
+    const isExcused = this.#isQueued && job?.turn?.(this.#latest) === undefined;
+    if (isExcused || (job?.isUrgent && !before?.isUrgent)) {
       this.#running?.abort();
-      this.#running = undefined;
+      [this.#running, this.#isQueued] = [undefined, false];
     }
     this.#job = job;
     if (job?.trigger !== before?.trigger) this.#runs = 0;
@@ -60,7 +62,7 @@ export class Sensor<T> {
     clearTimeout(this.#timer);
     this.#running?.abort();
     this.#job = this.#latest = this.#running = undefined;
-    this.#runs = 0;
+    [this.#runs, this.#isQueued] = [0, false];
   }
 
   #schedule(): void {
@@ -81,10 +83,12 @@ export class Sensor<T> {
     const running = (this.#running = new AbortController());
     const start = (): Promise<T> => {
       this.#runs++;
+      this.#isQueued = false;
       // The job may have been replaced during the wait, and its pod with it.
       return (this.#job ?? job).run(this.#latest, running.signal);
     };
     const turn = job.turn?.(this.#latest);
+    this.#isQueued = turn !== undefined;
     const result = await (turn ? turn(start, running.signal) : start()).catch((error: unknown) => {
       if (!running.signal.aborted) this.#listener.onError(error);
       return undefined;
