@@ -1355,7 +1355,7 @@ spec:
                       minimum: 0
                       description: How many pods the candidate is given.
                     servingSince:
-                      description: Since when the candidate's Service has had ready pods.
+                      description: Since when the candidate's Service has had the ready pods for its weight.
                       type: string
                       format: date-time
                     step:

@@ -44,7 +44,9 @@ export const attemptSchema = z.object({
     .describe('Where the attempt stands. The last three retire the revision that lost.'),
   stageSince: timeSchema.describe('When that stage began.'),
   replicas: z.int().min(0).describe('How many pods the candidate is given.'),
-  servingSince: timeSchema.optional().describe("Since when the candidate's Service has had ready pods."),
+  servingSince: timeSchema
+    .optional()
+    .describe("Since when the candidate's Service has had the ready pods for its weight."),
   step: z
     .object({
       number: z.int().min(1).describe('Counted from 1.'),

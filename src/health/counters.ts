@@ -4,7 +4,7 @@ import { metricsOf, type Preset } from './presets.ts';
 import { QueryError, type Prometheus, type Series } from './prometheus.ts';
 import { matching, range, selector, union, type Labels, type Match } from './promql.ts';
 import { eachSide, type Interval, type Pair, type Samples, type Scope } from './reading.ts';
-import { growthIn, newestOf, nextScrapeOf, scrapeIntervalOf, toSpans, type Span } from './scrapes.ts';
+import { growthIn, newestOf, scrapeIntervalOf, stalestOf, toSpans, type Span } from './scrapes.ts';
 import type { SharedQueries } from './shared-queries.ts';
 import { noTally, toTally } from './tally.ts';
 
@@ -45,8 +45,13 @@ export async function readCounters(
   const series =
     spans.length > 0 ? await anchor(queries.direct, valid, { match, cursor, since: scope.since }) : [];
   const own = eachSide((side) => matching(series, revisions[side]));
-  const dueAt = scrapeInterval && nextScrapeOf(raw, scrapeInterval);
-  return { source: preset.name, scrapeInterval, dueAt, intervals: toIntervals(preset, scope, own, spans) };
+  const scrapedAt = stalestOf(raw, scrapeInterval ?? slowScrape);
+  return {
+    source: preset.name,
+    scrapeInterval,
+    scrapedAt,
+    intervals: toIntervals(preset, scope, own, spans),
+  };
 }
 
 function toIntervals(

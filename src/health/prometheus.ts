@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { Reason } from '../api/reasons/index.ts';
 import { unknown, type Verdict } from '../api/verdict.ts';
 import { readUpTo } from '../conformance/wire/read.ts';
+import { parseJson } from '../evidence/json.ts';
 import { messageOf, printable } from '../evidence/text.ts';
 import type { Labels } from './promql.ts';
 
@@ -76,11 +77,7 @@ async function readJson(
   const bytes = await readUpTo(body, maxBytes);
   if (!bytes) await body.dump({ limit: 1 });
   if (!bytes && statusCode === 200) throw new TooLargeError(maxBytes);
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
+  return parseJson(new TextDecoder().decode(bytes));
 }
 
 /** The instant query API of Prometheus, Thanos, Mimir and VictoriaMetrics. */

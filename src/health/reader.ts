@@ -55,6 +55,9 @@ export class HealthReader {
     signal.throwIfAborted();
     const layers = [gateway, server].filter((samples) => samples !== undefined);
     const measured = layers.flatMap(({ scrapeInterval }) => scrapeInterval ?? []);
+    const nextScrapes = layers.map(
+      ({ scrapedAt = 0, scrapeInterval = this.#scrapeInterval }) => scrapedAt + scrapeInterval,
+    );
     const isForeseeable = layers.length > 0 && problems.length === 0;
     return {
       gateway,
@@ -63,7 +66,7 @@ export class HealthReader {
       declaredCalls: scope.declared?.ledger.calls,
       scrapeInterval: measured.length > 0 ? Math.max(...measured) : this.#scrapeInterval,
       // A new pod has a schedule of its own, so each tick is worth a look.
-      dueAt: isForeseeable ? Math.min(tick, ...layers.map(({ dueAt = 0 }) => dueAt)) : undefined,
+      dueAt: isForeseeable ? Math.min(tick, ...nextScrapes) : undefined,
       // The same problem each time, whichever query failed first.
       problem: problems.sort((a, b) => a.message.localeCompare(b.message))[0],
     };

@@ -79,8 +79,8 @@ export interface Samples {
   readonly source: string;
   /** Unknown until a target has been scraped twice. */
   readonly scrapeInterval: number | undefined;
-  /** When the next scrape is expected. */
-  readonly dueAt?: number | undefined;
+  /** The latest scrape of the target whose turn is next. */
+  readonly scrapedAt?: number;
   /** One for each scrape since the state's cursor, without gaps. */
   readonly intervals: readonly Interval[];
 }

@@ -17,11 +17,11 @@ export function newestOf(series: readonly Series[]): number {
   return series.reduce((newest, { points }) => Math.max(newest, points.at(-1)?.[0] ?? 0), 0);
 }
 
-/** When the first of the targets is scraped next. One that has missed its turn by far has gone. */
-export function nextScrapeOf(series: readonly Series[], scrapeInterval: number): number {
+/** When the target that has waited longest was scraped. One that has missed its turn by far has gone. */
+export function stalestOf(series: readonly Series[], scrapeInterval: number): number {
   const goneBefore = newestOf(series) - 1.5 * scrapeInterval;
   const times = series.map(({ points }) => points.at(-1)?.[0] ?? 0).filter((time) => time > goneBefore);
-  return times.reduce((oldest, time) => Math.min(oldest, time), Infinity) + scrapeInterval;
+  return times.reduce((oldest, time) => Math.min(oldest, time), Infinity);
 }
 
 /**

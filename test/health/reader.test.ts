@@ -100,7 +100,8 @@ describe.concurrent('counters', () => {
       scrapedAt,
     );
     const { gateway, dueAt } = await reader.read(scope, undefined, signal);
-    expect(gateway?.dueAt).toBe(scrapedAt + scrape);
+    expect(gateway?.scrapedAt).toBe(scrapedAt);
+    expect(dueAt).toBeGreaterThan(scrapedAt + 1000);
     expect(dueAt).toBeLessThanOrEqual(Date.now() + 5000);
     expect((await reader.read(absent.scope, undefined, signal)).dueAt).toBeUndefined();
   });
