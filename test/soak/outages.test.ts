@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { until } from '../lab/index.ts';
-import { brisk, underLoad, useLab } from './suite.ts';
+import { brisk, underLoad, useLab } from '../e2e/suite.ts';
 
 // These stop parts of the lab, so they run one after another.
 const { lab, adopted } = useLab();

@@ -3,7 +3,7 @@ import { describe, test } from 'vitest';
 import { until } from '../lab/index.ts';
 import { canaryRelease, hostname, httpRoute, service, workload, type Sample } from '../sample/index.ts';
 import { appliers } from '../sample/appliers.ts';
-import { brisk, lingering, underLoad, useLab } from './suite.ts';
+import { brisk, lingering, underLoad, useLab } from '../e2e/suite.ts';
 
 const { lab, named, adopted } = useLab();
 
