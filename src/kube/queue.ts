@@ -26,7 +26,7 @@ export class WorkQueue {
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
-  #nextTurn: NodeJS.Immediate | undefined;
+  #isTurnDue = false;
   #state: 'new' | 'running' | 'stopped' = 'new';
 
   constructor(handle: Handler, options: QueueOptions) {
@@ -58,8 +58,10 @@ export class WorkQueue {
 
   /** One key in each turn of the event loop: a burst of events leads to one run, and news can overtake a backlog. */
   #dispatch(): void {
-    this.#nextTurn ??= setImmediate(() => {
-      this.#nextTurn = undefined;
+    if (this.#isTurnDue) return;
+    this.#isTurnDue = true;
+    setImmediate(() => {
+      this.#isTurnDue = false;
       const key = this.#state === 'running' ? this.#next() : undefined;
       if (key === undefined) return;
       this.#begin(key);

@@ -48,11 +48,7 @@ export class Sensor<T> {
   assign(job: Job<T> | undefined): void {
     const before = this.#job;
     if (job?.subject !== before?.subject) this.stop();
-    const isExcused = this.#isQueued && job?.turn?.(this.#latest) === undefined;
-    if (isExcused || (job?.isUrgent && !before?.isUrgent)) {
-      this.#running?.abort();
-      [this.#running, this.#isQueued] = [undefined, false];
-    }
+    else if (job && this.#cannotWait(job)) this.#abort();
     this.#job = job;
     if (job?.trigger !== before?.trigger) this.#runs = 0;
     this.#schedule();
@@ -60,9 +56,19 @@ export class Sensor<T> {
 
   stop(): void {
     clearTimeout(this.#timer);
+    this.#abort();
+    this.#job = this.#latest = undefined;
+    this.#runs = 0;
+  }
+
+  #cannotWait({ isUrgent, turn }: Job<T>): boolean {
+    return (isUrgent === true && !this.#job?.isUrgent) || (this.#isQueued && !turn?.(this.#latest));
+  }
+
+  #abort(): void {
     this.#running?.abort();
-    this.#job = this.#latest = this.#running = undefined;
-    [this.#runs, this.#isQueued] = [0, false];
+    this.#running = undefined;
+    this.#isQueued = false;
   }
 
   #schedule(): void {
