@@ -22,18 +22,21 @@ export function trackPods(seen: Observation, trial: Trial, now: number): Trial {
   });
   if (contestedAt !== undefined && !previous) return { ...tracked, weight: 0 };
   const weight = Math.min(planned, bearableWeight(seen, trial));
-  if (weight > trial.weight && now < settledAt(seen, tracked)) return tracked;
+  const isOnlyWay = servingPods(seen, previous ?? trial.stable) === 0 && servingPods(seen, candidate) > 0;
+  if (weight > trial.weight && now < settledAt(seen, tracked) && !isOnlyWay) return tracked;
   // The pods that are missing will need a settle time of their own.
   return { ...(weight < planned ? amend(tracked, { servingSince: undefined }) : tracked), weight };
 }
 
 /** The percent that loads a candidate's pod as all traffic would load one of stable's. Once promoted, any pod will do. */
-function bearableWeight(seen: Observation, { attempt, stable }: Trial): number {
+function bearableWeight(seen: Observation, { attempt, stable, boundaries, weight }: Trial): number {
   const serving = servingPods(seen, attempt.candidate);
   const others = servingPods(seen, attempt.previous ?? stable);
   if (others === 0 || (attempt.previous && serving > 0)) return 100;
   const whole = Math.min(others, podsFor(100, seen));
-  return Math.floor((1000 * serving) / whole) / 10;
+  const bearable = Math.floor((1000 * serving) / whole) / 10;
+  // A way back that has failed gets more traffic only if nothing else can serve it.
+  return serving > 0 && boundaries.rollback.outcome === 'fail' ? Math.max(bearable, weight) : bearable;
 }
 
 /** When the candidate may get more traffic: the gateway learns of new endpoints a moment after we do. */

@@ -45,6 +45,42 @@ test('a Deployment that has grown shifts load onto stable only as its pods begin
   expect(weightAfter(0)).toBe(25);
 });
 
+test('a way back that fails its probes is lent no traffic while the candidate has a pod', () => {
+  const { inspector, world, serve, weightAfter } = halfway(10);
+  apply(inspector, { kind: 'trouble', trouble: 'stableSick' });
+  inspector.wait(10);
+  expect(world.status.boundaries.rollback.outcome).toBe('fail');
+  serve(1);
+  expect(weightAfter(0)).toBe(50);
+});
+
+/** A promoted revision that lost its pod, and got it back while the gateway may lag. */
+function recovering() {
+  const attempt = halfway(1);
+  const { inspector, world, id, serve, weightAfter } = attempt;
+  world.send({ action: 'promote', for: id });
+  inspector.wait(6);
+  serve(0);
+  expect(weightAfter(0)).toBe(0);
+  world.lagsUntil = world.now + 60 * tick;
+  serve(1);
+  expect([weightAfter(0), weightAfter(1000)]).toEqual([0, 0]);
+  return attempt;
+}
+
+test('lent traffic returns in spite of the lag once nothing else can serve it', () => {
+  const { serve, weightAfter } = recovering();
+  serve(0, 'first');
+  expect(weightAfter(0)).toBe(100);
+});
+
+test('a push during the lag does not roll back a promoted revision that has its pod again', () => {
+  const { inspector, world, weightAfter } = recovering();
+  apply(inspector, { kind: 'push', quality: 'good', number: 2 });
+  weightAfter(0);
+  expect(world.status).toMatchObject({ phase: 'Watching', stable: { hash: 'good-1' } });
+});
+
 test('a promoted revision keeps all traffic while it has a pod', () => {
   const { inspector, world, id, serve, weightAfter } = halfway(10);
   world.send({ action: 'promote', for: id });

@@ -91,8 +91,12 @@ function checkStart({ status: before, workload, commands }: Observation, { attem
   assert(workload!.replicas > 0, 'no attempt starts without pods of stable');
 }
 
-function checkShare(seen: Observation, { attempt, stable, weight }: Status): void {
+function checkShare(seen: Observation, { attempt, stable, weight, boundaries }: Status): void {
   if (attempt?.stage !== 'Shifting' || attempt.contestedAt !== undefined) return;
+  if (boundaries.rollback.outcome === 'fail' && readyPods(seen, attempt.candidate) > 0) {
+    assert(weight >= seen.status.weight, 'a way back that has failed gets no more traffic');
+    return;
+  }
   const whole = Math.min(readyPods(seen, stable!), seen.workload!.replicas);
   const bearable = whole === 0 ? 100 : (100 * readyPods(seen, attempt.candidate)) / whole;
   assert(weight <= bearable, "the candidate's pods can carry its share");
@@ -100,7 +104,8 @@ function checkShare(seen: Observation, { attempt, stable, weight }: Status): voi
   assert(weight > bearable - 0.1, 'stable takes no more than the candidate cannot carry');
 }
 
-function checkGateway({ status: before, traffic }: Observation, after: Status, now: number): void {
+function checkGateway(seen: Observation, after: Status, now: number): void {
+  const { status: before, traffic } = seen;
   const [from, to] = [before.attempt, after.attempt];
   if (from?.stage === 'Probing' && to?.stage === 'Shifting' && !to.order && !to.returning) {
     const isPinned = traffic.applied?.pin === after.stable!.podHash && traffic.acknowledgedAt !== undefined;
@@ -109,7 +114,7 @@ function checkGateway({ status: before, traffic }: Observation, after: Status, n
   if (now >= traffic.lagsUntil || !from) return;
   const tookStep = (to?.step?.number ?? 0) > (from.step?.number ?? 0);
   assert(
-    !tookStep && after.weight <= before.weight,
+    !tookStep && (after.weight <= before.weight || readyPods(seen, from.previous ?? before.stable!) === 0),
     'no traffic moves to pods that the gateway may not know',
   );
   const mayBeRouted = from.stage === 'Withdrawing' && traffic.applied !== undefined;

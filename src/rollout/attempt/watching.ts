@@ -2,12 +2,13 @@ import type { Cause } from '../../api/attempt.ts';
 import { toMillis } from '../../api/duration.ts';
 import { toTime } from '../../api/primitives.ts';
 import { label } from '../../api/revision.ts';
+import { settledAt } from '../capacity.ts';
 import { contestOf } from '../contest.ts';
 import { remember } from '../history.ts';
 import { isScaledToZero, type Observation } from '../observation.ts';
 import { amend, enter, report, type Outcome, type Trial } from '../outcome.ts';
 import { timing } from '../timing.ts';
-import { acknowledgedAt, loserOf } from '../traffic.ts';
+import { acknowledgedAt, awaitingGateway, loserOf } from '../traffic.ts';
 import { rollBack } from './decisions.ts';
 import { drainTime, retiring } from './retiring.ts';
 
@@ -59,6 +60,7 @@ function keepWarm(seen: Observation, trial: Trial, now: number): Outcome {
 /** The old revision has usually had no traffic for longer than its drain, and then goes at once. */
 function endWatch(seen: Observation, trial: Trial, now: number): Outcome {
   if (trial.weight === 0 && !isScaledToZero(seen)) {
+    if (trial.attempt.servingSince) return report(trial, 'Watching', awaitingGateway, settledAt(seen, trial));
     const cause = { reason: 'CandidateNotReady', message: 'It has no ready pod.' } as const;
     return rollBack(seen, trial, cause, now);
   }
