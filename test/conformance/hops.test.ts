@@ -280,6 +280,18 @@ describe('the stamp of the probe rule', () => {
     expect((await gate(server, { via: [{ ...edge, stamp }] })).proxy?.reason).toBe('HopRewroteBody');
   });
 
+  test("on a bare 500 to the first request is unknown: the gateway does not know the rule's Service yet", async () => {
+    const server = await modernServer();
+    const stamped: Fault = async () =>
+      new Response(null, { status: 500, headers: { 'x-probe': 'attempt-2/1' } });
+    const hop = await proxy('gateway', server, stamped);
+    expect((await gate(server, { via: [{ ...hop, stamp }] })).proxy).toMatchObject({
+      outcome: 'unknown',
+      reason: 'ServerUnavailable',
+    });
+    expect((await gate(server, { via: [hop] })).proxy?.reason).toBe('HopChangedStatus');
+  });
+
   test('is unknown when it goes missing in mid-round', async () => {
     const server = await modernServer();
     let stamped = 10;

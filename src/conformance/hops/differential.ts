@@ -1,9 +1,10 @@
 import type { DeclaredCall } from '../../api/conformance.ts';
 import type { CaseRun } from '../cases/case.ts';
-import { blocks, type Finding } from '../finding.ts';
+import { blocks, found, type Finding } from '../finding.ts';
 import { finishSuite, openSuite, runsOf, type SuiteRun } from '../survey/run-suite.ts';
 import { firstContactProblem } from '../survey/survey.ts';
 import type { Vantage } from '../survey/run-case.ts';
+import { isJsonRpc } from '../wire/exchange.ts';
 import type { Link } from '../wire/link.ts';
 import { compareRuns, type HopFinding } from './compare.ts';
 
@@ -21,11 +22,15 @@ function counterpart(suite: SuiteRun, { case: { name, subject } }: CaseRun): Cas
 }
 
 /** A hop that is down, or that wants a credential, has not shown what it does to MCP. */
-function unreachable(direct: SuiteRun, through: SuiteRun): Finding | undefined {
+function unreachable({ endpoint }: Link, direct: SuiteRun, through: SuiteRun): Finding | undefined {
   const answer = through.opening.exchanges[0]?.answer;
-  return direct.opening.findings.some(({ level }) => level === 'unknown')
-    ? undefined
-    : answer && firstContactProblem(answer, through.opening.findings);
+  if (!answer || direct.opening.findings.some(({ level }) => level === 'unknown')) return undefined;
+  // A gateway can learn of the probe rule before the Service that it names, and the Gateway API then demands a 500.
+  const lacksBackend =
+    endpoint.stamp && answer.kind !== 'silence' && answer.status === 500 && !isJsonRpc(answer);
+  return lacksBackend
+    ? found('ServerUnavailable', 'the answer is HTTP 500')
+    : firstContactProblem(answer, through.opening.findings);
 }
 
 function compare(origin: CaseRun | undefined, egress: CaseRun | undefined): HopFinding[] {
@@ -52,7 +57,7 @@ export async function compareHop(
     );
 
   const through = await pass('hop', calls);
-  const problem = unreachable(direct, through);
+  const problem = unreachable(links.hop, direct, through);
   if (problem) return [{ hop, run: direct.opening, egress: through.opening, findings: [blame(problem)] }];
 
   const views = runsOf(direct).flatMap((run) => {
@@ -66,7 +71,7 @@ export async function compareHop(
   const interrupted = [...runsOf(directAgain), throughAgain.opening]
     .flatMap(({ findings }) => findings)
     .find(({ level }) => level === 'unknown');
-  const lapse = unreachable(directAgain, throughAgain) ?? interrupted ?? links.hop.halted;
+  const lapse = unreachable(links.hop, directAgain, throughAgain) ?? interrupted ?? links.hop.halted;
 
   return views.map((view) => {
     const again = counterpart(directAgain, view.run);
