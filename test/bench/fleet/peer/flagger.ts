@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
+import { freePort } from '../../../interop/program.ts';
 import { flags } from '../../../lab/components/component.ts';
 import { inheritedEnv, launch, run, terminate } from '../../../lab/process.ts';
 import type { Ground, Statuses } from '../ground.ts';
@@ -81,14 +80,6 @@ export async function withFlagger(
   } finally {
     await terminate(process, 'SIGKILL', 0);
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 function contender(ground: Ground, statusOf: Statuses<CanaryStatus>, name: string, pace: Pace): Contender {
